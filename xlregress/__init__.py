@@ -1,0 +1,22 @@
+"""Linear regression as live spreadsheet formulas."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError, ModelError, RegressError
+
+if TYPE_CHECKING:
+    from .api import Result, ols
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "ModelError", "RegressError", "Result", "ols"]
+
+# Loaded on first use, so that `xlregress --help` and `doctor` work without numpy.
+_HOMES = {"ols": ".api", "Result": ".api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
+    return globals()[name]

@@ -1,0 +1,127 @@
+"""A least-squares problem in shifted coordinates, and the passes over its rows that the solver needs."""
+
+from __future__ import annotations
+
+from copy import copy
+from itertools import combinations
+
+import numpy as np
+
+from .design import Block, Design, ExactBlock
+from .wide import Array, Wide, two_sum
+
+
+def _centre(values: Array) -> Array:
+    sample = values[:: 1 + len(values) // 256]
+    return np.add.reduce(sample) / len(sample)
+
+
+class Problem:
+    """Minimise the weighted squares of y - X·b.
+
+    With an intercept, y and the numeric terms are moved to about their means, which removes most
+    ill-conditioning and changes only the intercept.
+    """
+
+    __slots__ = ("design", "origin", "shift", "weights", "y", "y_shift")
+
+    def __init__(self, design: Design, y: Array, weights: Array | None) -> None:
+        self.design, self.y, self.weights = design, y, weights
+        self.shift = _centre(design.dense) if design.intercept else np.zeros(design.dense.shape[1])
+        self.y_shift = float(_centre(y)) if design.intercept else 0.0
+        # The row x = 0 in shifted coordinates: the fitted value there is the intercept.
+        self.origin = np.zeros(len(design.terms))
+        if design.intercept:
+            self.origin[design.at[1:] if design.indicators else slice(1, None)] = -self.shift
+            self.origin[0] = 1.0
+
+    def _lines(self, rows: slice) -> tuple[Block, Array]:
+        """A block, and its lines with y beneath them."""
+        lines = np.empty((len(self.shift) + self.design.intercept + 1, rows.stop - rows.start))
+        np.subtract(self.y[rows], self.y_shift, out=lines[-1])
+        return self.design.block(rows, self.shift, lines[:-1]), lines
+
+    def weighted(self, rows: slice) -> Array:
+        """[X y]' for these rows, written out and scaled by the roots of the weights."""
+        block, lines = self._lines(rows)
+        lines = np.vstack([block.full(), lines[-1]])
+        return lines if self.weights is None else lines * np.sqrt(self.weights[rows])
+
+    def thinned(self, step: int) -> Problem:
+        """Every so many rows, in the same coordinates."""
+        rows = slice(None, None, step)
+        other = copy(self)
+        other.design, other.y = self.design.take(rows), self.y[rows]
+        other.weights = None if self.weights is None else self.weights[rows]
+        return other
+
+    def gram(self, coef: Array | None = None) -> Array:
+        """[X r]'W[X r], where r is y less X·coef. A category's share is counts and group sums."""
+        design, weights = self.design, self.weights
+        size = len(self.shift) + design.intercept + 1
+        numeric = np.zeros((size, size))
+        sums = [np.zeros((size, group.width)) for group in design.indicators]
+        for rows in design.spans():
+            block, lines = self._lines(rows)
+            if coef is not None:
+                lines[-1] -= block.combine(coef)
+            scaled = lines if weights is None else lines * weights[rows]
+            numeric += scaled @ lines.T
+            for total, group in zip(sums, block.indicators):
+                total += [group.sums(line) for line in scaled]
+        if not sums:
+            return numeric
+        at = np.append(design.at, len(design.terms))
+        gram = np.zeros((at[-1] + 1, at[-1] + 1))
+        gram[np.ix_(at, at)] = numeric
+        for total, group in zip(sums, design.indicators):
+            gram[at, group.span] = total
+            gram[group.span, at] = total.T
+            np.fill_diagonal(gram[group.span, group.span], group.sums(weights))
+        for a, b in combinations(design.indicators, 2):
+            pairs = np.bincount(a.codes * (b.width + 1) + b.codes, weights, (a.width + 1) * (b.width + 1))
+            gram[a.span, b.span] = pairs.reshape(a.width + 1, -1)[:-1, :-1]
+            gram[b.span, a.span] = gram[a.span, b.span].T
+        return gram
+
+    def residuals(self, rows: slice, coef: Array) -> tuple[Block, Array]:
+        block, lines = self._lines(rows)
+        return block, lines[-1] - block.combine(coef)
+
+    def exact_residuals(self, rows: slice, coef: Wide) -> tuple[ExactBlock, Wide]:
+        block = self.design.exact_block(rows, self.shift)
+        return block, two_sum(self.y[rows], -self.y_shift) - block.combine(coef)
+
+    def gradient(self, coef: Array) -> tuple[Array, float]:
+        """X'Wr and r'Wr for the residuals r that `coef` leaves."""
+        gradient, squares = np.zeros(len(coef)), 0.0
+        for rows in self.design.spans():
+            block, residuals = self.residuals(rows, coef)
+            scaled = residuals if self.weights is None else residuals * self.weights[rows]
+            gradient += block.project(scaled)
+            squares += scaled @ residuals
+        return gradient, float(squares)
+
+    def exact_gradient(self, coef: Wide, basis: Array | None) -> tuple[Wide, float, Array | None]:
+        """The same in extended precision; with a basis B, also the Gram matrix of X·B."""
+        gradient, squares = Wide.of(np.zeros(len(coef.hi))), 0.0
+        gram = None if basis is None else np.zeros((basis.shape[1], basis.shape[1]))
+        for rows in self.design.spans():
+            block, residuals = self.exact_residuals(rows, coef)
+            scaled = residuals if self.weights is None else residuals * self.weights[rows]
+            gradient += block.project(scaled)
+            squares += scaled.hi @ residuals.hi
+            if basis is not None:
+                z = block.combine(Wide.of(basis.T)).hi
+                gram += (z if self.weights is None else z * self.weights[rows]) @ z.T
+        return gradient, float(squares), gram
+
+    def rounding_scale(self, coef: Array) -> float:
+        """The norm of |y| + |X||b| on the data as given: what its rounding errors are relative to."""
+        squares = 0.0
+        for rows in self.design.spans():
+            block = self.design.block(rows, np.zeros_like(self.shift))
+            np.abs(block.values, out=block.values)
+            size = np.abs(self.y[rows]) + block.combine(np.abs(coef))
+            squares += size @ (size if self.weights is None else size * self.weights[rows])
+        return float(np.sqrt(squares))

@@ -1,0 +1,61 @@
+"""Every failure that a user can cause. Each carries its cell error and a reason: place, finding, remedy."""
+
+from collections.abc import Iterable
+
+
+class RegressError(ValueError):
+    """The root of all errors that xlregress raises."""
+
+    cell = "#VALUE!"
+
+
+class InputError(RegressError):
+    """The input cannot be read, or can be read in two ways."""
+
+
+class CellError(InputError):
+    """The input holds an error value, which is passed on."""
+
+    def __init__(self, reason: str, cell: str = "#VALUE!") -> None:
+        super().__init__(reason)
+        self.cell = cell
+
+
+class ModelError(RegressError):
+    """The model has no solution."""
+
+    cell = "#NUM!"
+
+
+class FileError(RegressError):
+    """A file cannot be read, computed or written."""
+
+
+def shorten(value: object, width: int = 30) -> str:
+    """Users' text on one line, short enough to leave room in a cell for the remedy."""
+    text = " ".join(str(value).split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def quote(value: object) -> str:
+    return f'"{shorten(value)}"'
+
+
+def listing(names: Iterable[object], most: int = 4, width: int = 30) -> str:
+    items = [shorten(name, width) for name in names]
+    if len(items) > most:
+        return f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that matches nothing, with the nearest one that would."""
+    from difflib import get_close_matches
+
+    spellings = {word.casefold(): word for word in known}
+    near = get_close_matches(str(name).strip().casefold()[:100], spellings, n=1, cutoff=0.5)
+    if near:
+        remedy = f"Did you mean {quote(spellings[near[0]])}?"
+    else:
+        remedy = f"The choices are {listing(spellings.values(), 7)}." if spellings else "Leave it out."
+    return InputError(f"There is no {kind} {quote(name)}. {remedy}")
