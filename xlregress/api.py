@@ -1,0 +1,110 @@
+"""The Python interface: the engine of the cell functions, with keywords and exceptions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from .cells import options as settings
+from .cells.grid import Range, as_range
+from .cells.model import Model
+from .cells.sample import read_sample
+from .cells.tables import spread
+from .cells.values import label
+from .core.fit import Prediction
+from .core.wide import Array
+from .errors import InputError
+from .functions.declare import ERRORS, MODEL
+from .functions.printing import summary_text
+
+_OPTIONS = (*(name for name in MODEL if name != "x"), *ERRORS, "level")
+
+
+class Result(Model):
+    """A fitted model. Per-term figures are arrays in the order of `terms`; NaN marks an undefined figure."""
+
+    def predict(self, new_x: Any, interval: str | None = None, new_weights: Any = None) -> Array | Prediction:
+        """A prediction per row of new_x.
+
+        With `interval` ("prediction" or "mean") the result is the tuple (value, lower, upper, se).
+        """
+        given = _pairs({"interval": interval, "new_weights": new_weights})
+        options = settings.parse(given, ("interval", "new_weights"), "predict")
+        new, result = self.forecast(_ranges(new_x, "new_x"), options)
+        result = Prediction(*(spread(part, new.rows, new.layout.size) for part in result))
+        return result.value if options.interval in (None, "none") else result
+
+    def summary(self) -> str:
+        """The text of OLS_SUMMARY."""
+        return summary_text(self)
+
+    def __repr__(self) -> str:
+        return f"<xlregress.Result: {self.y_name} on {len(self.terms)} terms, n={self.n}, r2={self.r2:.4g}>"
+
+
+def ols(y: Any, x: Any, **options: Any) -> Result:
+    """Fit y on x by least squares.
+
+    y and x are arrays, lists, pandas objects or (for x) a dict of columns. None and NaN are gaps, and
+    text is a category. The keywords are the options of OLS_TABLE. Bad input raises a RegressError.
+    """
+    if hasattr(y, "iloc") or hasattr(x, "iloc"):
+        _check_indexes({"y": y, "x": x, **options})
+    ys = _ranges(y, "y")
+    if len(ys) > 1:
+        raise InputError(f"y has {len(ys)} columns. Select one.")
+    return Result(read_sample(ys[0], _ranges(x, "x"), settings.parse(_pairs(options), _OPTIONS, "ols")))
+
+
+def _pairs(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in options.items():
+        if isinstance(value, Mapping):
+            value = [f"{key}={label(choice)}" for key, choice in value.items()]
+        elif hasattr(value, "iloc"):
+            value = _values(value)
+        elif isinstance(value, list | tuple | set) and not value:
+            continue
+        yield name, value
+
+
+def _check_indexes(given: Mapping[str, Any]) -> None:
+    """Rows are paired by position, which would be silently wrong for differently ordered pandas objects."""
+    (first, index), *others = [(name, value.index) for name, value in given.items() if hasattr(value, "iloc")]
+    for name, other in others:
+        if len(other) == len(index) and not other.equals(index):
+            raise InputError(f"{first} and {name} have different indexes. Align them, or pass their .to_numpy().")
+
+
+def _values(series: Any) -> Array:
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiubmM":
+        return series.to_numpy()
+    if series.dtype.kind in "fiu":
+        return series.to_numpy(float, na_value=np.nan)
+    return series.astype(object).where(series.notna(), None).to_numpy()
+
+
+def _ranges(value: Any, name: str) -> list[Range]:
+    if isinstance(value, np.ndarray | list | tuple):
+        if isinstance(value, np.ma.MaskedArray):
+            value = np.ma.filled(value.astype(float), np.nan)
+        elif not isinstance(value, np.ndarray) and len(value) and isinstance(value[0], np.ndarray):
+            value = [row.tolist() for row in value]
+        return [as_range(np.asarray(value) if isinstance(value, np.ndarray) else value, name)]
+    if hasattr(value, "columns") and all(dtype == np.float64 for dtype in value.dtypes) and len(value):
+        return [Range(name, value.to_numpy(), [label(column) for column in value.columns])]
+    if hasattr(value, "iloc") and not hasattr(value, "columns"):
+        source = as_range(_values(value), name)
+        source.names, source.categorical = [label(value.name)], value.dtype.name == "category"
+        return [source]
+    if hasattr(value, "items"):
+        sources = []
+        for key, column in value.items():
+            (source,) = _ranges(column, name)
+            source.names = [label(key)]
+            sources.append(source)
+        if not sources or len({len(source.rows) for source in sources}) > 1:
+            raise InputError(f"The columns of {name} differ in length, or there are none. Give equal columns.")
+        return sources
+    return [as_range(np.asarray(value) if hasattr(value, "__len__") and not isinstance(value, str) else value, name)]

@@ -1,0 +1,168 @@
+"""Columns of numbers or categories, from scanned ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.wide import Array
+from ..errors import CellError, InputError, quote, shorten
+from .grid import Range, Words, scan
+from .layout import Layout
+from .values import Kind, label
+
+Key = tuple[float, str]
+
+
+class Spellings(NamedTuple):
+    """A category before rows are dropped. Its column holds positions in `keys`."""
+
+    keys: list[Key]
+    source: Range
+    column: int
+
+
+class Levels(NamedTuple):
+    """A category's levels in order, each with its key and the first cell that spelled it."""
+
+    keys: list[Key]
+    cells: list[Any]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(label(cell) for cell in self.cells)
+
+    @property
+    def textual(self) -> bool:
+        return any(text for _, text in self.keys)
+
+
+@dataclass(slots=True)
+class Columns:
+    names: list[str]
+    numbers: Array  # NaN where missing; may be the caller's own array
+    complete: bool
+    categories: dict[int, Spellings] = field(default_factory=dict)
+
+    def missing(self) -> Array | None:
+        """Which rows have a gap."""
+        if self.complete:
+            return None
+        gaps = np.zeros(len(self.numbers), bool)
+        gaps[np.flatnonzero(np.isnan(self.numbers)) // self.numbers.shape[1]] = True
+        return gaps
+
+    def take(self, rows: Array | None, layout: Layout) -> tuple[Array, dict[int, Levels]]:
+        """These rows, with each category renumbered by the sorted levels that they hold."""
+        if rows is not None:
+            numbers = self.numbers.take(rows, axis=0)
+        else:
+            numbers = self.numbers.copy() if self.categories else self.numbers
+        levels = {}
+        for position, (keys, source, column) in self.categories.items():
+            filled = np.flatnonzero(~np.isnan(numbers[:, position]))
+            ids = numbers[filled, position].astype(np.intp)
+            first = np.full(len(keys), len(self.numbers))
+            np.minimum.at(first, ids, filled if rows is None else rows[filled])
+            present = sorted(np.flatnonzero(first < len(self.numbers)).tolist(), key=keys.__getitem__)
+            order = np.zeros(len(keys))
+            order[present] = np.arange(len(present))
+            numbers[filled, position] = order[ids]
+            cells = [source.rows[row][column] for row in (first[present] + layout.start).tolist()]
+            levels[position] = Levels([keys[i] for i in present], cells)
+        return numbers, levels
+
+
+def read_columns(
+    ranges: Sequence[Range],
+    names: list[str],
+    layout: Layout,
+    included: Array | None = None,
+    categorical: Container[int] = (),
+    text: bool = False,
+) -> Columns:
+    """Read ranges side by side. With `text`, a column of text is a category; otherwise it is an error."""
+    parts, categories, complete, start = [], {}, True, 0
+    for source in ranges:
+        numbers, words, filled = scan(source, layout.start, layout.stop)
+        complete &= filled
+        if words is not None and included is not None:
+            words = words.where(included[words.rows])
+        chosen = [c for c in range(source.width) if start + c in categorical] if categorical else []
+        chosen = list(range(source.width)) if source.categorical else chosen
+        if chosen and isinstance(source.rows, np.ndarray):
+            numbers = numbers.copy()
+        wordy = [] if words is None else np.flatnonzero(np.bincount(words.columns)).tolist()
+        if words is not None:
+            _pass_on_error(words, names[start:], layout)
+        for column in sorted({*chosen, *wordy}):
+            own = words.where(words.columns == column) if words is not None and column in wordy else None
+            values = numbers[:, column]
+            counted = ~np.isnan(values) if included is None else ~np.isnan(values) & included
+            if own is not None and own.kinds.max() == Kind.MARKER and (counted.any() or not text):
+                own = None
+            if column not in chosen:
+                if own is None:
+                    continue
+                _check_text(own, counted, text, names[start + column], source, column, layout)
+            categories[start + column] = Spellings(_number_levels(values, own), source, column)
+        parts.append(numbers)
+        start += source.width
+    return Columns(names, parts[0] if len(parts) == 1 else np.hstack(parts), complete, categories)
+
+
+def _number_levels(values: Array, words: Words | None) -> list[Key]:
+    """Replace a column's values by positions in the returned list of keys."""
+    filled = ~np.isnan(values)
+    distinct, values[filled] = np.unique(values[filled], return_inverse=True)
+    ids = {(number, ""): i for i, number in enumerate(distinct.tolist())}
+    if words is not None:
+        table = np.zeros(len(words.readings))
+        for code in np.flatnonzero(np.bincount(words.codes)).tolist():
+            table[code] = ids.setdefault(words.readings[code].key, len(ids))
+        values[words.rows] = table[words.codes]
+    return list(ids)
+
+
+def _pass_on_error(words: Words, names: Sequence[str], layout: Layout) -> None:
+    for first in np.flatnonzero(words.kinds == Kind.ERROR)[:1]:
+        error = words.readings[words.codes[first]].text
+        raise CellError(
+            f"{layout.place(words.rows[first])} of {shorten(names[words.columns[first]])} is {error}. "
+            'Mend that cell, or leave its row out with "include".',
+            error,
+        )
+
+
+def _check_text(
+    words: Words, numbers: Array, allowed: bool, name: str, source: Range, column: int, layout: Layout
+) -> None:
+    """Refuse a column with text in it, unless it is plainly a category."""
+    formatted = words.kinds == Kind.FORMATTED
+    wordy = words.kinds >= Kind.TEXT
+    mostly_formatted = formatted.any() and 2 * formatted.sum() >= wordy.sum()
+    if allowed and not numbers.any() and not mostly_formatted:
+        return
+    first = np.argmax(formatted if mostly_formatted and not numbers.any() else wordy)
+    row, reading = words.rows[first], words.readings[words.codes[first]]
+    found = f"{layout.place(row)} of {shorten(name)} is the text {quote(reading.text)}"
+    escape = ', or name the column in "categorical".' if allowed else "."
+    if reading.kind is Kind.FORMATTED:
+        coded = reading.text.isdecimal() and reading.text.startswith("0")
+        finding = "a code with leading zeros" if coded else "whose value depends on the locale"
+        raise InputError(f"{found}, {finding}. Convert it to a number{escape}")
+    if not numbers.any():
+        raise InputError(f"{found}, but {source.label} must hold numbers. Select a numeric column.")
+    if row == 0 and layout.header is None and wordy.sum() == 1:
+        raise InputError(
+            f"{found}, above numbers, but not every range has a header. Select the header row in all ranges "
+            'or in none, or add "headers", TRUE.'
+        )
+    if allowed and numbers.sum() < wordy.sum():
+        other = int(np.argmax(numbers))
+        number = label(source.rows[layout.start + other][column])
+        raise InputError(f"{found} but {layout.place(other).lower()} is the number {number}. Use one kind{escape}")
+    raise InputError(f"{found}, among numbers. Type a number or clear the cell{escape}")

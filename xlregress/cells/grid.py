@@ -1,0 +1,197 @@
+"""Ranges as hosts pass them, and their conversion to numbers without a Python step per cell."""
+
+from __future__ import annotations
+
+import struct
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count, starmap
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import limits
+from ..core.wide import Array
+from ..errors import InputError
+from .values import ERROR_CODES, Kind, Reading, read
+
+_PLAIN_NUMBERS = frozenset({float, int, bool})
+
+
+@dataclass(slots=True)
+class Range:
+    """An argument as rows of cells. `rows` is a list or tuple of rows, or a 2-D array of floats."""
+
+    label: str
+    rows: Any
+    names: Sequence[str] | None = None  # from a data frame; then no row is a header
+    flat: bool = False  # given as one list, so neither a row nor a column
+    categorical: bool = False
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    def transposed(self) -> Range:
+        if isinstance(self.rows, np.ndarray):
+            return replace(self, rows=self.rows.T)
+        self.check_rectangular(self.rows)
+        return replace(self, rows=list(zip(*self.rows)))
+
+    def check_rectangular(self, rows: Sequence[Any]) -> None:
+        if isinstance(rows, np.ndarray):
+            return
+        if not all(issubclass(kind, list | tuple) for kind in set(map(type, rows))) or (
+            not set(map(len, rows)) <= {self.width}
+        ):
+            raise InputError(f"The rows of {self.label} differ in length. Pass a rectangle of cells.")
+
+    def filled_height(self, least: int = 0) -> int:
+        """The height without trailing blank rows, but no less than `least`."""
+        rows, end = self.rows, len(self.rows)
+        if isinstance(rows, np.ndarray):
+            return end
+        step = 1
+        while end > least:
+            last = rows[end - 1]
+            if not isinstance(last, list | tuple) or not all(map(_is_empty, last)):
+                break
+            # A whole-column reference ends in a million equal rows: compare them in bulk.
+            step = min(step, end - least)
+            if rows[end - step : end].count(last) == step:
+                end -= step
+                step *= 4
+            else:
+                step = max(step // 16, 1)
+        return end
+
+
+def _is_empty(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def as_range(value: Any, label: str) -> Range:
+    if isinstance(value, Range):
+        return value
+    if isinstance(value, np.ndarray):
+        if value.ndim > 2 or not value.size:
+            raise InputError(f"{label} has the shape {value.shape}. Pass one or more rows of columns.")
+        grid = value if value.ndim == 2 else value.reshape(-1, 1)
+        if grid.dtype.kind in "mM":
+            start = np.datetime64("1899-12-30") if grid.dtype.kind == "M" else np.timedelta64(0)
+            grid = (grid.astype(grid.dtype.kind + "8[us]") - start) / np.timedelta64(1, "D")
+        rows = grid.astype(float, copy=False) if grid.dtype.kind in "fiub" else grid.tolist()
+        return Range(label, rows, flat=value.ndim < 2)
+    if not isinstance(value, list | tuple):
+        return Range(label, [[value]])
+    if value and not isinstance(value[0], list | tuple):
+        return Range(label, list(zip(value)), flat=True)
+    if not value or not value[0]:
+        raise InputError(f"{label} has no cells. Select the data.")
+    return Range(label, value)
+
+
+def as_ranges(value: Any, name: str) -> list[Range]:
+    """A data frame comes as several ranges."""
+    if isinstance(value, list) and value and isinstance(value[0], Range):
+        return value
+    return [as_range(value, name)]
+
+
+class Words(NamedTuple):
+    """The cells that are neither numbers nor blank, in row order."""
+
+    rows: Array
+    columns: Array
+    codes: Array  # into `readings`
+    kinds: Array
+    readings: list[Reading]
+
+    def where(self, chosen: Array) -> Words:
+        return Words(self.rows[chosen], self.columns[chosen], self.codes[chosen], self.kinds[chosen], self.readings)
+
+
+class Scan(NamedTuple):
+    numbers: Array  # NaN where the cell is no number
+    words: Words | None = None
+    complete: bool = False  # every cell is a number
+
+
+def scan(source: Range, start: int, stop: int) -> Scan:
+    """Rows start to stop of a range."""
+    rows, width = source.rows[start:stop], source.width
+    limits.check_cells(len(rows), width, source.label)
+    if isinstance(rows, np.ndarray):
+        if _squares(rows) < np.inf:
+            return Scan(rows, None, True)
+        places = np.flatnonzero(np.isinf(rows))
+        return _with_readings(rows.copy() if len(places) else rows, places, [np.inf] * len(places))
+
+    numbers, mixed = _pack(rows, width)
+    if not mixed and _squares(numbers) < ERROR_CODES.stop**2:
+        return Scan(numbers, None, True)
+    places, cells = np.empty(0, np.intp), []
+    if mixed:
+        source.check_rectangular(chosen := rows if len(mixed) == len(rows) else [rows[i] for i in mixed])
+        objects = np.fromiter(chain.from_iterable(chosen), object, len(mixed) * width)
+        odd = ~np.fromiter(map(_PLAIN_NUMBERS.__contains__, map(type, objects)), bool, len(objects))
+        cells = objects[odd].tolist()
+        objects[odd] = 0.0
+        try:
+            numbers[mixed] = objects.astype(float).reshape(-1, width)
+        except OverflowError:
+            raise InputError(f"{source.label} holds a number beyond 1E+308. Rescale it.") from None
+        within, column = np.divmod(np.flatnonzero(odd), width)
+        places = np.array(mixed)[within] * width + column
+    if not _squares(numbers) < ERROR_CODES.stop**2:
+        # Infinities, and errors that came as COM's integers.
+        coded = (numbers >= ERROR_CODES.start) & (numbers < ERROR_CODES.stop)
+        more = np.flatnonzero(coded | np.isinf(numbers))
+        cells += [rows[place // width][place % width] for place in more.tolist()]
+        places = np.concatenate([places, more])
+    try:
+        return _with_readings(numbers, places, cells)
+    except TypeError:
+        raise InputError(f"{source.label} holds a list inside a cell. Pass rows of single values.") from None
+
+
+def _squares(numbers: Array) -> float:
+    """One fast pass that shows up any NaN, infinity or huge value."""
+    if not numbers.flags.forc:
+        return float(np.einsum("ij,ij", numbers, numbers))
+    flat = numbers.ravel("K")
+    return float(np.vdot(flat, flat))
+
+
+def _pack(rows: Sequence[Any], width: int) -> tuple[Array, list[int]]:
+    """The rows that hold only numbers, and the positions of the others, which are left as zeros."""
+    stream = starmap(struct.Struct(f"{width}d").pack, rows)
+    zeros = bytes(8 * width)
+    packed: list[bytes] = []
+    mixed: list[int] = []
+    while len(mixed) < 16 + len(packed) // 3:
+        try:
+            packed.extend(stream)  # keeps what it had when a row fails, and goes on after that row
+            return np.frombuffer(bytearray().join(packed)).reshape(-1, width), mixed
+        except (struct.error, TypeError, OverflowError):
+            mixed.append(len(packed))
+            packed.append(zeros)
+    return np.zeros((len(rows), width)), list(range(len(rows)))
+
+
+def _with_readings(numbers: Array, places: Array, cells: list[Any]) -> Scan:
+    """Put in the cells that need reading. Each distinct one is read once."""
+    if not cells:
+        return Scan(numbers)
+    distinct: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(distinct.__getitem__, cells), np.intp, len(cells))
+    readings = [read(cell) for cell in distinct]
+    numbers.put(places, np.array([reading.number for reading in readings])[codes])
+    kinds = np.array([reading.kind for reading in readings], np.int8)[codes]
+    wordy = np.flatnonzero(kinds > Kind.BLANK)
+    if not len(wordy):
+        return Scan(numbers)
+    wordy = wordy[np.argsort(places[wordy], kind="stable")]
+    rows, columns = np.divmod(places[wordy], numbers.shape[1])
+    return Scan(numbers, Words(rows, columns, codes[wordy], kinds[wordy], readings))

@@ -1,0 +1,100 @@
+"""Where the data lies in a set of ranges: direction, title rows, header row and trailing blanks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from .grid import Range
+from .headers import HeaderSearch
+from .values import Kind, label, read
+
+
+@dataclass(slots=True)
+class Layout:
+    height: int  # as given
+    header: int | None
+    stop: int  # the data ends before this row
+    transposed: bool = False
+    numbering: Sequence[int] | None = None  # what to call each row, where that is not its position
+
+    @property
+    def start(self) -> int:
+        return 0 if self.header is None else self.header + 1
+
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
+    def number(self, row: int) -> int:
+        """The number that the user knows a row of the data by."""
+        return self.start + row + 1 if self.numbering is None else self.numbering[self.start + row]
+
+    def place(self, row: int) -> str:
+        return f"{'Column' if self.transposed else 'Row'} {self.number(row)}"
+
+    def names(self, ranges: Sequence[Range], stem: str) -> list[str]:
+        """A distinct name for each column."""
+        given: list[str] = []
+        for source in ranges:
+            if source.names is not None:
+                given += source.names
+            elif self.header is None:
+                given += [""] * source.width
+            else:
+                cells = source.rows[self.header]
+                given += ["" if read(cell).kind is Kind.ERROR else label(cell) for cell in cells]
+        if stem == "Y" and given == [""]:
+            return [stem]
+        names, taken = [], {"intercept"}
+        for position, text in enumerate(given, 1):
+            name = first = text or f"{stem}{position}"
+            copy = 1
+            while name.casefold() in taken:
+                copy += 1
+                name = f"{first} ({copy})"
+            taken.add(name.casefold())
+            names.append(name)
+        return names
+
+
+def orient(lead: Range, others: Sequence[Range], many: bool = False) -> tuple[bool, list[Range]]:
+    """Turn the ranges so that variables run down columns, and see that they are of one height."""
+    transposed = len(lead.rows) == 1 and lead.width > 1
+    if others and not others[0].flat:
+        first = others[0]
+        if lead.flat and len(first.rows) != len(lead.rows) == first.width:
+            lead, transposed = lead.transposed(), True
+        transposed |= many and len(first.rows) == 1 and first.width == lead.width > 1
+    turned = [lead.transposed() if transposed else lead]
+    height = len(turned[0].rows)
+    for source in others:
+        if source.width == 1 or len(source.rows) == 1:
+            flip = len(source.rows) != height and source.width > 1 and (transposed or source.width == height)
+        else:
+            flip = transposed
+        source = source.transposed() if flip else source
+        if len(source.rows) != height:
+            unit, extent = ("column", "width") if transposed else ("row", "height")
+            raise InputError(
+                f"{lead.label} has {height} {unit}{'s' * (height != 1)} but {source.label} has "
+                f"{len(source.rows)}. Select ranges of equal {extent}."
+            )
+        turned.append(source)
+    return transposed, turned
+
+
+def locate(ys: Sequence[Range], xs: Sequence[Range], headers: bool | None, transposed: bool) -> Layout:
+    ranges = [*ys, *xs]
+    stop = 0
+    for source in ranges:
+        stop = source.filled_height(stop)
+    layout = Layout(len(ranges[0].rows), None, stop, transposed)
+    if headers is False or not stop or any(source.names is not None for source in ranges):
+        return layout
+    if headers or not isinstance((ys or ranges)[0].rows, np.ndarray):
+        layout.header = HeaderSearch(ranges, sum([y.width for y in ys]), stop, layout.place).header(bool(headers))
+    return layout

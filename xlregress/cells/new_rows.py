@@ -1,0 +1,116 @@
+"""new_x, read into the columns of a fitted model."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.wide import Array
+from ..errors import InputError, quote
+from .columns import read_columns
+from .grid import Range, as_ranges
+from .layout import Layout, orient
+from .sample import Sample, check_positive
+from .values import Kind, fold, label, read
+
+
+class NewRows(NamedTuple):
+    layout: Layout
+    rows: Array  # those without a gap or an unseen level
+    x: Array
+    source: Range
+
+
+def read_new_rows(value: Any, sample: Sample) -> NewRows:
+    sources = as_ranges(value, "new_x")
+    transposed = len(sources) == 1 and _runs_across(sources[0], sample)
+    sources = [sources[0].transposed()] if transposed else sources
+    stop = max(1, *(source.filled_height() for source in sources))
+    header, order = _match(sources, stop, sample)
+    layout = Layout(len(sources[0].rows), header, stop, transposed and not sources[0].flat)
+    if order != list(range(sum(source.width for source in sources))):
+        sources = [_column(sources, position) for position in order]
+    sources = [replace(source, categorical=False) for source in sources]
+    columns = read_columns(sources, [f"{name} in new_x" for name in sample.names], layout, None, sample.levels)
+    x = columns.numbers.copy()
+    for position, spellings in columns.categories.items():
+        known = {key: code for code, key in enumerate(sample.levels[position].keys)}
+        codes = np.array([*(known.get(key, np.nan) for key in spellings.keys), np.nan])
+        x[:, position] = codes[np.nan_to_num(x[:, position], nan=-1).astype(np.intp)]
+    rows = np.flatnonzero(~np.isnan(x).any(axis=1))
+    x = x[rows]
+    for position in sample.logs:
+        check_positive(x[:, position], columns.names[position], layout, rows)
+    return NewRows(layout, rows, x, sources[0])
+
+
+def read_new_weights(weights: Range, new: NewRows) -> Array:
+    if len(weights.rows) == weights.width == 1:
+        weights = replace(weights, rows=[list(weights.rows[0])] * new.layout.height)
+    weights = orient(replace(new.source, rows=[[None]] * new.layout.height), [weights])[1][1]
+    if weights.width > 1:
+        raise InputError(f"new_weights has {weights.width} columns. Select one.")
+    values = read_columns([weights], ["new_weights"], new.layout).numbers[new.rows, 0]
+    for bad in np.flatnonzero(values <= 0)[:1]:
+        raise InputError(f"{new.layout.place(new.rows[bad])} of new_weights is not above zero. Give a weight.")
+    return values
+
+
+def _runs_across(source: Range, sample: Sample) -> bool:
+    """Whether the variables of new_x lie in rows."""
+    count, height, width = len(sample.names), len(source.rows), source.width
+    if source.names is not None:
+        return False
+    if _holds_names(source.rows[0], sample) and (height > 1 or width == count):
+        return False
+    if (width == count) != (height == count) and (min(width, height) == 1 or sample.layout.transposed):
+        return height == count
+    return sample.layout.transposed and not source.flat
+
+
+def _holds_names(cells: Any, sample: Sample) -> bool:
+    if isinstance(cells, np.ndarray):
+        return False
+    return {fold(name) for name in sample.names} <= {fold(label(cell)) for cell in cells}
+
+
+def _match(sources: list[Range], stop: int, sample: Sample) -> tuple[int | None, list[int]]:
+    """The header row, if any, and the position in new_x of each of the model's columns."""
+    wanted = [fold(name) for name in sample.names]
+    header, given = None, [name for source in sources for name in source.names or ()]
+    if not given:
+        top = sources[0].rows[: min(stop, 20)]
+        sources[0].check_rectangular(top)
+        header = next((row for row, cells in enumerate(top) if _holds_names(cells, sample)), None)
+        cells = [read(cell) for cell in top[0]]
+        numeric = [cell for position, cell in enumerate(cells) if position not in sample.levels]
+        words = numeric and all(cell.kind is Kind.TEXT for cell in numeric)
+        if header is None and stop > 1 and (words or any(cell.wordy and fold(cell.text) in wanted for cell in cells)):
+            header = 0
+        given = [] if header is None else [label(cell) for cell in top[header]]
+    folded = [fold(name) for name in given]
+    found = [name in folded for name in wanted]
+    if all(found):
+        for name in sample.names:
+            if folded.count(fold(name)) > 1:
+                raise InputError(f"new_x has two columns named {quote(name)}. Keep one.")
+        return header, [folded.index(name) for name in wanted]
+    if any(found):
+        raise InputError(f"new_x has no column {quote(sample.names[found.index(False)])}. Add it, or mend its header.")
+    width = sum(source.width for source in sources)
+    if width != len(wanted):
+        raise InputError(f"known_x has {len(wanted)} columns but new_x has {width}. Give a value for each predictor.")
+    return header, list(range(width))
+
+
+def _column(sources: list[Range], position: int) -> Range:
+    for source in sources:
+        if position < source.width:
+            break
+        position -= source.width
+    if isinstance(source.rows, np.ndarray):
+        return Range(source.label, source.rows[:, position : position + 1])
+    source.check_rectangular(source.rows)
+    return Range(source.label, [(row[position],) for row in source.rows])

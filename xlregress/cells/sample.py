@@ -1,0 +1,184 @@
+"""The rows that a model is fitted to: every range read, gaps removed together, and the checks applied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core.covariance import CLASSICAL, Errors
+from ..core.formula import Formula
+from ..core.wide import Array
+from ..errors import InputError, ModelError, listing, quote, shorten
+from . import naming, suspicious
+from .columns import Columns, Levels, read_columns
+from .grid import Range, as_range, as_ranges
+from .layout import Layout, locate, orient
+from .options import Options
+from .values import label
+
+
+class Sheet:
+    """The ranges of one call, read row for row. Nothing is dropped yet."""
+
+    def __init__(self, y: Any, x: Any, options: Options, groups: Any = None, many: bool = False) -> None:
+        """`y` is None for functions without one. With `many`, it may have several columns."""
+        ys = [] if y is None else [y]
+        xs = [*as_ranges(x, "known_x" if ys else "x"), *options.x]
+        sides = [side for side in (options.include, options.weights, options.cluster, groups) if side]
+        lead, *others = ys + xs + sides
+        transposed, turned = orient(lead, others, many)
+        ys, self.sources = turned[: len(ys)], turned[len(ys) : len(ys) + len(xs)]
+        for source in turned[len(ys) + len(xs) :] + ([] if many else ys):
+            if source.width > 1:
+                raise InputError(f"{source.label} has {source.width} columns. Select one.")
+        self.layout = layout = locate(ys, self.sources, options.headers, transposed)
+        layout.numbering = options.numbering
+        if not layout.size:
+            raise InputError(f"{lead.label} holds no data. Select the cells with the values.")
+
+        beside = {source.label: source for source in turned[len(ys) + len(xs) :]}
+        self.included = _included(beside.pop("include"), layout) if "include" in beside else None
+        self.y = read_columns(ys, layout.names(ys, "Y"), layout, self.included) if ys else None
+        names = layout.names(self.sources, "X")
+        categorical = set(naming.columns(options.categorical, names)) if options.categorical else ()
+        self.x = read_columns(self.sources, names, layout, self.included, categorical, text=True)
+        self.sides = {
+            name: read_columns([source], [name], layout, self.included, () if name == "weights" else (0,))
+            for name, source in beside.items()
+        }
+
+    def left_out(self) -> list[tuple[str, Array]]:
+        """Each reason for leaving rows out, with the rows that it applies to."""
+        reasons = list(self._faults())
+        if self.included is not None:
+            reasons = [
+                ("not included", ~self.included),
+                *((why, rows & self.included) for why, rows in reasons),
+            ]
+        return [(why, rows) for why, rows in reasons if rows.any()]
+
+    def _faults(self) -> Iterator[tuple[str, Array]]:
+        for columns in (self.y, self.x, *self.sides.values()):
+            if columns is not None and not columns.complete:
+                gaps = np.isnan(columns.numbers)
+                for column in np.flatnonzero(gaps.any(axis=0)):
+                    yield f"gap in {shorten(columns.names[column])}", gaps[:, column]
+        if "weights" in self.sides:
+            yield "zero weight", self.sides["weights"].numbers[:, 0] == 0
+
+    def kept(self) -> Array | None:
+        """The rows to fit, or None for all of them."""
+        masks: list[Any] = [columns.missing() for columns in (self.x, *self.sides.values())]
+        if self.y is not None and not self.y.complete:
+            masks.append(np.isnan(self.y.numbers).all(axis=1))
+        if self.included is not None:
+            masks.append(~self.included)
+        if "weights" in self.sides:
+            weights = self.sides["weights"].numbers[:, 0]
+            negative = weights < 0 if self.included is None else (weights < 0) & self.included
+            for row in np.flatnonzero(negative)[:1]:
+                raise InputError(
+                    f"{self.layout.place(row)} of weights is {label(weights[row])}. Give weights of zero or more."
+                )
+            masks.append(weights == 0)
+        masks = [mask for mask in masks if mask is not None]
+        left_out = np.logical_or.reduce(masks) if masks else None
+        if left_out is None or not left_out.any():
+            return None
+        if left_out.all():
+            counts = sorted(((int(rows.sum()), why) for why, rows in self.left_out()), reverse=True)
+            worst = listing((f"{why} ({count:,})" for count, why in counts), 3, 50)
+            raise ModelError(f"No row is left to fit: {worst}. Fill the gaps, or leave such columns out.")
+        return np.flatnonzero(~left_out)
+
+
+def _included(source: Range, layout: Layout) -> Array:
+    flags = read_columns([source], ["include"], layout).numbers[:, 0]
+    for row in np.flatnonzero((flags != 0) & (flags != 1) & ~np.isnan(flags))[:1]:
+        raise InputError(f"{layout.place(row)} of include is {label(flags[row])}. Give TRUE/FALSE or 1/0.")
+    return flags == 1
+
+
+class Sample:
+    """The usable rows of a sheet. With several y columns, each may still have gaps of its own."""
+
+    def __init__(self, sheet: Sheet, options: Options) -> None:
+        self.sheet, self.options, self.layout = sheet, options, sheet.layout
+        self.rows = rows = sheet.kept()
+        self.x, self.levels = sheet.x.take(rows, self.layout)
+        self.names = sheet.x.names
+        self.y_names = [] if sheet.y is None else sheet.y.names
+        self.ys = np.empty((len(self.x), 0)) if sheet.y is None else sheet.y.take(rows, self.layout)[0]
+        sides = {name: columns.take(rows, self.layout) for name, columns in sheet.sides.items()}
+        self.weights = sides["weights"][0][:, 0] if "weights" in sides else None
+        self.labelled: dict[str, tuple[Array, Levels]] = {
+            name: (codes[:, 0].astype(np.intp), levels[0]) for name, (codes, levels) in sides.items() if levels
+        }
+        if options.checks:
+            self._check(sheet.y)
+        self.logs: frozenset[int] = frozenset()
+        self.log_y = False
+        if options.log:
+            self._take_logs()
+
+    def row(self, kept: int) -> int:
+        return kept if self.rows is None else int(self.rows[kept])
+
+    @property
+    def dropped(self) -> int:
+        """Rows left out for a gap or a zero weight."""
+        included = self.sheet.included
+        return (self.layout.size if included is None else int(included.sum())) - len(self.x)
+
+    def _check(self, y: Columns | None) -> None:
+        if y is not None:
+            if self.options.headers is None:
+                suspicious.year_header(y, self.sheet.x, self.row(0), self.layout)
+            suspicious.totals_row(y, self.sheet.x, self.row(len(self.x) - 1), self.layout)
+            if len(y.names) == 1:
+                suspicious.y_in_x(self.ys[:, 0], self.x, self.names, self.levels)
+        suspicious.identifiers(len(self.x), self.names, self.levels)
+
+    def _take_logs(self) -> None:
+        chosen = set(naming.columns(self.options.log, self.names + self.y_names))
+        self.logs = frozenset(column for column in chosen if column < len(self.names))
+        for column in sorted(self.logs):
+            if column in self.levels:
+                raise InputError(f'{shorten(self.names[column])} is a category. Leave it out of "log".')
+            check_positive(self.x[:, column], self.names[column], self.layout, self.rows)
+        self.log_y = chosen != self.logs
+        if self.log_y:
+            self.ys = self.ys.copy()
+            self.y_names = list(self.y_names)
+            for column in sorted(column - len(self.names) for column in chosen - self.logs):
+                check_positive(self.ys[:, column], self.y_names[column], self.layout, self.rows)
+                self.ys[:, column] = np.log(self.ys[:, column])
+                self.y_names[column] = f"ln({self.y_names[column]})"
+
+    def formula(self) -> Formula:
+        return naming.formula(self.names, self.levels, self.logs, self.options)
+
+    def errors(self) -> Errors:
+        options = self.options
+        if options.lags is not None and options.se != "HAC":
+            raise InputError('"lags" applies to HAC standard errors only. Add "se", "HAC".')
+        if options.cluster is None:
+            return CLASSICAL if options.se == "classical" else Errors(options.se, options.lags)
+        if options.given("se") and options.se != "HC1":
+            raise InputError(f'"cluster" and "se", {quote(options.se)} are two kinds of standard error. Keep one.')
+        return Errors("cluster", clusters=self.labelled["cluster"][0])
+
+
+def check_positive(values: Array, name: str, layout: Layout, rows: Sequence[int] | Array | None) -> None:
+    for bad in np.flatnonzero(values <= 0)[:1]:
+        raise ModelError(
+            f"{layout.place(bad if rows is None else rows[bad])} of {shorten(name)} is {label(values[bad])}, "
+            'which has no logarithm. Leave the column out of "log", or the row with "include".'
+        )
+
+
+def read_sample(y: Any, x: Any, options: Options, groups: Any = None, many: bool = False) -> Sample:
+    groups = None if groups is None else as_range(groups, "groups")
+    return Sample(Sheet(as_range(y, "known_y"), x, options, groups, many), options)

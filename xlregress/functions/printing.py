@@ -1,0 +1,48 @@
+"""Tables as text for a terminal, or as JSON."""
+
+import json
+from itertools import groupby
+from typing import Any
+
+from ..cells.model import Model
+from ..cells.tables import Cell, Table, cell
+from ..cells.values import NA
+from .coefficients import PER_MODEL, PER_TERM
+from .summary import notes, summary_table
+
+
+def show(value: Cell, digits: int = 6) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
+
+
+def table_text(table: Table) -> str:
+    """Blocks between blank rows are aligned separately. A row of one cell is a title or a sentence."""
+    lines = []
+    for _, group in groupby(table, _filled):
+        rows = [[show(value) for value in row] for row in group]
+        widths = [max(map(len, column)) for column in zip(*(row for row in rows if any(row[1:])))]
+        for first, *rest in rows:
+            cells = [text.rjust(width) for text, width in zip(rest, widths[1:])]
+            lines.append("  ".join([first.ljust(widths[0] if widths else 0), *cells]).rstrip())
+    return "\n".join(lines)
+
+
+def _filled(row: list[Cell]) -> bool:
+    return any(value != "" for value in row)
+
+
+def summary_text(model: Model, sheet: str | None = None) -> str:
+    return f"Regression of {model.y_name}{f' (sheet {sheet})' if sheet else ''}\n\n{table_text(summary_table(model))}"
+
+
+def summary_json(model: Model) -> str:
+    """One object, with null for an undefined figure."""
+
+    def plain(value: Any) -> Any:
+        return None if (shown := cell(value)) == NA else shown
+
+    per_term = {name: [plain(value) for value in getattr(model, name)] for name in PER_TERM if name != "std_coef"}
+    per_model = {name: plain(getattr(model, name)) for name in PER_MODEL}
+    return json.dumps({"y": model.y_name, "terms": model.terms, **per_term, **per_model, "notes": list(notes(model))})

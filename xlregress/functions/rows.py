@@ -1,0 +1,90 @@
+"""Results with one row per row of data."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from ..cells import tables
+from ..cells.model import Model, fit
+from ..cells.options import Options
+from ..cells.tables import Table
+from ..errors import InputError
+from .declare import ERRORS, MODEL, Argument, X, Y, declare
+from .example import homes, inflation
+
+
+@declare(
+    Y,
+    X,
+    Argument("new_x", "The cases to predict. Columns are matched by header if it has x's, otherwise by position."),
+    options=(*MODEL, *ERRORS, "interval", "level", "new_weights", "labels"),
+    example=inflation(4.5, "interval", "prediction"),
+)
+def ols_predict(y: Any, x: Any, new_x: Any, options: Options) -> Table:
+    """A prediction for each row of new_x. "interval" adds the lower and upper bounds and the standard error.
+
+    A row with a gap, an unseen level or a combination that cannot be estimated shows #N/A. Under log y,
+    predictions and bounds are in y's units and estimate the median; the standard error stays in logs.
+    """
+    for name in (*ERRORS, "level"):
+        if options.given(name) and options.interval is None:
+            raise InputError(f'"{name}" affects only an interval. Add "interval", "prediction" or "mean".')
+    model = fit(y, x, options)
+    new, result = model.forecast(new_x, options)
+    header = ["Prediction (median)" if model.sample.log_y else "Prediction"]
+    if options.interval not in (None, "none"):
+        header += ["Lower", "Upper", "Standard Error"]
+    values = tables.spread(np.array(result[: len(header)]).T, new.rows, new.layout.size)
+    return tables.aligned(new.layout, header, tables.numbers(values), options.labels)
+
+
+@declare(Y, X, options=(*MODEL, "labels"), example=homes(x="B1:C11"))
+def ols_residuals(y: Any, x: Any, options: Options) -> Table:
+    """Beside each row of the data: its fitted value, residual, studentized residual, leverage and Cook's D.
+
+    Studentized residuals are external, as in R's rstudent. A row left out of the fit shows #N/A.
+    """
+    model = fit(y, x, options)
+    layout = model.sample.layout
+    values = np.array([model.fitted, model.residuals, model.studentized, model.leverage, model.cooks_d]).T
+    body = tables.numbers(tables.spread(values, model.sample.rows, layout.size))
+    return tables.aligned(layout, ["Fitted", "Residual", "Studentized", "Leverage", "Cook's D"], body, options.labels)
+
+
+def single_predictor(model: Model) -> bool:
+    """Whether the fit can be drawn as one curve over x."""
+    return len(model.sample.names) == 1 and not model.sample.levels
+
+
+@declare(Y, X, options=(*MODEL, "points", "labels"), example=inflation())
+def ols_plot(y: Any, x: Any, options: Options) -> Table:
+    """The points for three charts: the fit, residuals against fitted values, and a normal quantile plot.
+
+    The first column is x if there is one numeric predictor, otherwise the fitted value; rows are sorted by
+    it and hold no gaps. With "points" the result has exactly that many rows, so a chart's ranges can stay
+    fixed: more rows are thinned evenly by residual, keeping both extremes, and fewer repeat the last.
+    Under weights the residuals are weighted.
+    """
+    model = fit(y, x, options)
+    n, residuals = model.n, model.scaled_residuals
+    axis, name = model.fitted, "Fitted"
+    if single_predictor(model):
+        axis, name = model.sample.x[:, 0], model.formula.label(0)
+        axis = np.log(axis) if model.formula.logs else axis
+    ranks = np.unique(np.linspace(0, n - 1, min(n, options.points or n)).round().astype(np.intp))
+    rows = np.argsort(residuals, kind="stable")[ranks]
+    edge = 0.375 if n <= 10 else 0.5  # the plotting positions of R's qqnorm
+    quantiles = special.ndtri((ranks + 1 - edge) / (n + 1 - 2 * edge))
+    columns = [
+        axis[rows],
+        model.y[rows],
+        model.fitted[rows],
+        residuals[rows],
+        quantiles,
+        quantiles * model.see,
+    ]
+    values = np.array(columns).T[np.argsort(columns[0], kind="stable")]
+    values = values[np.minimum(np.arange(options.points or n), len(values) - 1)]
+    header = [name, model.y_name, "Fitted", "Residual", "Normal quantile", "Residual if normal"]
+    return [[tables.cell(text) for text in header]] * options.labels + tables.numbers(values)

@@ -1,0 +1,1 @@
+"""Add-ins. Each loops over the declared functions and translates values, and does nothing else."""
