@@ -1,0 +1,84 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from tests.support import nist
+from tests.support.outside import outside
+from tests.support.rational import digits, exact_fit
+from xlregress import ModelError, ols
+from xlregress.udfs import OLS_TABLE
+
+
+@pytest.mark.parametrize("name", nist.NAMES)
+def test_nist(name):
+    case = nist.read_certified(outside(f"data/nist/{name}.dat"))
+    table = OLS_TABLE(case.y, case.x, case.intercept, "degree", case.degree)[1:]
+    assert digits([row[1] for row in table], case.coef) >= 13
+    assert digits([row[2] for row in table], case.se) >= 13
+
+
+def test_powers_keep_their_low_digits():
+    rng = np.random.default_rng(1)
+    x = rng.uniform(-9, -3, 80)
+    y = np.sin(x) + rng.normal(size=80) / 100
+    coef, se, _ = exact_fit([[Fraction(value) ** power for value in x] for power in range(11)], y)
+    fit = ols(y, x, degree=10)
+    assert min(digits(fit.coef, coef), digits(fit.se, se)) >= 13
+    wanted = sum(Fraction(b) * Fraction(-5) ** power for power, b in enumerate(coef))
+    assert fit.predict([-5.0])[0] == pytest.approx(float(wanted), abs=1e-7)
+
+
+def test_categories_beside_ill_conditioned_columns():
+    rng = np.random.default_rng(2)
+    a, group, w = rng.normal(size=300), rng.integers(0, 4, 300), rng.uniform(0.1, 9, 300)
+    b = a + rng.normal(size=300) * 1e-9
+    y = a + group + rng.normal(size=300)
+    coef, se, _ = exact_fit([np.ones(300), a, *((group == level) * 1.0 for level in (1, 2, 3)), b], y, w)
+    fit = ols(y, np.c_[a, group, b], categorical=2, weights=w)
+    assert min(digits(fit.coef, coef), digits(fit.se, se)) >= 13
+
+
+def test_timestamps_are_full_rank():
+    x = 1.8e12 + 1000 * np.arange(6)
+    y = [20.1, 20.6, 20.9, 21.7, 21.9, 22.6]
+    coef, se, _ = exact_fit([np.ones(6), x], y)
+    fit = ols(y, x)
+    assert min(digits(fit.coef, coef), digits(fit.se, se)) >= 13
+
+
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_a_typed_total_is_dependent(offset):
+    rng = np.random.default_rng(3)
+    tv, web, other = np.round(rng.uniform(0, 9, (3, 40)) + offset, 1)
+    with pytest.raises(ModelError, match=r"total is a combination of tv and web\."):
+        ols(rng.normal(size=40), {"tv": tv, "other": other, "web": web, "total": np.round(tv + web, 1)})
+
+
+def test_a_column_that_varies_only_by_rounding_is_constant():
+    with pytest.raises(ModelError, match="X1 is the same in every row"):
+        ols([1, 3, 2, 5], [0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2])
+
+
+def test_dropping_a_term_equals_leaving_it_out():
+    rng = np.random.default_rng(4)
+    a, b, c, y = rng.normal(size=(4, 30))
+    fit = ols(y, np.c_[a, b, a - b, np.zeros(30), c], collinear="drop")
+    coef, se, _ = exact_fit([np.ones(30), a, b, c], y)
+    assert np.isnan(fit.coef[3:5]).all() and fit.df == 26
+    assert min(digits(fit.coef[[0, 1, 2, 5]], coef), digits(fit.se[[0, 1, 2, 5]], se)) >= 13
+
+
+@pytest.mark.parametrize("scale", [1e-90, 1e90])
+def test_extreme_scales(scale):
+    x, y = np.array([1.0, 2, 4, 7]) * scale, np.array([1.0, 3, 2, 6])
+    coef, se, _ = exact_fit([np.ones(4), x], y)
+    assert min(digits(ols(y, x).coef, coef), digits(ols(y, x).se, se)) >= 13
+    with pytest.raises(ModelError, match="Rescale"):
+        ols(y, x * scale)
+
+
+def test_tiny_r_square_keeps_its_digits():
+    x, y = np.array([-1.0, 0, 1, -1, 0, 1]), np.array([1, -2, 1 + 1e-9, 3, 5, 3])
+    slope = (Fraction(y[2]) - 1) / 4
+    assert ols(y, x).ss_regression == pytest.approx(float(slope**2 * 4), rel=1e-12, abs=0)

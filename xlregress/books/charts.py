@@ -1,0 +1,91 @@
+"""Native charts in the house style."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from xlsxwriter.utility import quote_sheetname, xl_range_abs, xl_rowcol_to_cell
+
+from .page import BLUE, GREY, NAVY, ORANGE, Page
+
+
+class Series(NamedTuple):
+    name: str
+    x: str
+    y: str
+    colour: str = BLUE
+    line: str | None = None  # "solid" or "dash"; None draws markers
+    size: int = 6
+
+
+def _title(text: str, **font: Any) -> dict[str, Any]:
+    return {"name": text, "name_font": {"color": NAVY, "bold": False, "size": 10, **font}}
+
+
+def scatter(
+    page: Page,
+    cell: str,
+    titles: tuple[str, str, str],
+    series: Sequence[Series],
+    size: tuple[int, int] = (560, 340),
+    x_axis: dict[str, Any] | None = None,
+    y_axis: dict[str, Any] | None = None,
+    unlisted: Sequence[int] = (),
+) -> None:
+    """`titles` are those of the chart and its two axes. One that starts with "=" is a reference to a cell."""
+    chart = page.book.raw.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
+    for one in series:
+        paint = {"color": one.colour}
+        chart.add_series(
+            {
+                "name": one.name,
+                "categories": one.x,
+                "values": one.y,
+                "line": {**paint, "width": 1.5, "dash_type": one.line} if one.line else {"none": True},
+                "marker": {
+                    "type": "none" if one.line else "circle",
+                    "size": one.size,
+                    "fill": paint,
+                    "border": paint,
+                },
+            }
+        )
+    axis = {
+        "line": {"color": "#BFBFBF"},
+        "num_font": {"color": "#595959", "size": 9},
+        "num_format": "General",
+        "label_position": "low",
+        "major_gridlines": {"visible": True, "line": {"color": "#EDEDED"}},
+    }
+    chart.set_title(_title(titles[0], bold=True, size=12))
+    chart.set_x_axis({**axis, **_title(titles[1]), **(x_axis or {})})
+    chart.set_y_axis({**axis, **_title(titles[2]), **(y_axis or {})})
+    listed = len(series) - len(unlisted)
+    chart.set_legend({"position": "bottom", "delete_series": list(unlisted)} if listed > 1 else {"none": True})
+    chart.set_chartarea({"border": {"color": "#D9D9D9"}})
+    chart.set_size({"width": size[0], "height": size[1]})
+    page.raw.insert_chart(cell, chart, {"description": titles[0], "y_offset": 4})
+
+
+def diagnostic_charts(page: Page, first_row: int, data: Page, header_row: int, points: int, dense: bool) -> None:
+    """The three charts of an OLS_PLOT result whose header is in column A of `data`. Rows count from 0."""
+    sheet = quote_sheetname(data.name)
+    axis, observed, fitted, residual, quantile, normal = (
+        f"={sheet}!{xl_range_abs(header_row + 1, column, header_row + points, column)}" for column in range(6)
+    )
+    x_name, y_name = (f"={sheet}!{xl_rowcol_to_cell(header_row, column, True, True)}" for column in range(2))
+    dot = 3 if dense else 6
+    charts = {
+        ("The fit", x_name, y_name): [
+            Series("Observed", axis, observed, size=dot),
+            Series("Fitted", axis, fitted, ORANGE, "solid"),
+        ],
+        ("Residuals against fitted values", "Fitted", "Residual"): [Series("Residual", fitted, residual, size=dot)],
+        ("Normal quantile plot of the residuals", "Normal quantile", "Residual"): [
+            Series("Residual", quantile, residual, size=dot),
+            Series("If normal", quantile, normal, GREY, "solid"),
+        ],
+    }
+    for i, (titles, series) in enumerate(charts.items()):
+        scatter(page, f"A{first_row + 1 + 16 * i}", titles, series, (660, 310))

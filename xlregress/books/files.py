@@ -1,0 +1,53 @@
+"""Getting bytes from and to the disk: a clear error, and never half a file."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from ..errors import FileError
+
+_REMEDIES = {
+    errno.ENOENT: "Check the name and the folder.",
+    errno.EACCES: "Close it in any other program, and check its permissions.",
+    errno.EISDIR: "Name a file.",
+    errno.ENOSPC: "Free some space and try again.",
+}
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno or 0, "Try another place.")
+        raise FileError(f"Cannot {verb} {path}: {(error.strerror or str(error)).lower()}. {remedy}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete."""
+    target = path.resolve()
+    # Excel and LibreOffice mark an open file so; their next save would undo ours.
+    for lock in (f"~${target.name}", f".~lock.{target.name}#"):
+        if target.exists() and target.with_name(lock).exists():
+            raise FileError(f"{path} is open in another program. Close it, or delete {lock} if it is not.")
+    draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
+    with explained("write", path):
+        if target.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "it is a folder")
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise PermissionError(errno.EACCES, "it is read-only, or no ordinary file")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,92 @@
+"""The workbook that `xlregress fit` writes: the data, with live formulas and charts on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xlsxwriter.utility import xl_col_to_name, xl_range_abs
+
+from ..cells.model import Model
+from ..cells.tables import Table
+from ..errors import FileError, listing, shorten
+from ..functions.example import literal
+from ..functions.summary import plural
+from .blocks import headed, plot_page, summary_magnitudes, summary_style
+from .charts import diagnostic_charts
+from .job import Job
+from .page import Book, Page
+
+SHEET_ROWS = 1_048_576
+CHART_POINTS = 3000
+
+
+def _summary(page: Page, top: int, table: Table) -> None:
+    """A copy of the summary on the Formulas sheet, from row `top` (counted from 0), with its notes page-wide."""
+    notes = max(row for row, cells in enumerate(table) if cells[0] == "Notes")
+
+    def style(row: int, column: int) -> str:
+        return summary_style(row, column) if row < notes else "section" if row == notes else "sentence"
+
+    page.mirror(f"A{top + 1}", "Formulas", "A4", table, style)
+    summary_magnitudes(page, top, top + notes)
+    same = f'AND(Formulas!A{4 + notes}="Notes",Formulas!A{3 + len(table)}<>"",Formulas!A{4 + len(table)}="")'
+    changed = '"The terms or notes have changed since this page was laid out. Read the Formulas sheet instead."'
+    page.paragraph("A3", "", "warning", formula=f'=IFERROR(IF({same},"",{changed}),"")')
+
+
+def build_report(job: Job, model: Model) -> bytes:
+    rows = len(job.columns[0])
+    if rows >= SHEET_ROWS:
+        raise FileError(f"A sheet holds {SHEET_ROWS - 1:,} rows of data, and there are {rows:,}. Leave -o out.")
+
+    def cells(columns: Sequence[int]) -> str:
+        return f"Data!{xl_range_abs(0, columns[0], rows, columns[-1])}"
+
+    def call(name: str, *extras: Any) -> tuple[str, Any]:
+        arguments = [cells([0]), cells(job.predictors), *map(literal, extras)]
+        for option, value in job.options(name):
+            arguments += [
+                literal(option),
+                cells([job.sides[option]]) if option in job.sides else literal(value),
+            ]
+        return f"={name}({', '.join(arguments)})", job.evaluate(name, *extras)
+
+    title = f"Regression of {shorten(model.y_name, 60)}"
+    book = Book(title)
+    summary = Page(book, "Summary", [min(max(20, *(len(term) + 2 for term in model.terms)), 50), *[14] * 6])
+    charts = Page(book, "Charts", [94])
+    widths = [min(max(len(name) + 3, 12), 30) for name in job.names]
+    data = Page(book, "Data", [*widths, 3, *[13] * 5], landscape=len(widths) > 3)
+    formulas = Page(book, "Formulas", [50, *[14] * 6])
+    points = Page(book, "Chart data", [*[15] * 6, 3, *[15] * 6])
+
+    predictors = listing(model.sample.names, 12, 40)
+    summary.title(title, f"On {predictors}. Source: {job.source}.")
+    formula, table = call("OLS_SUMMARY")
+    _summary(summary, 3, table)
+    formulas.title("Formulas", "The Summary sheet copies these results. Recalculating them needs the xlregress add-in.")
+    formulas.spill("A4", formula, table, summary_style)
+    summary_magnitudes(formulas, 3, 3 + len(table))
+
+    count = max(min(model.n, CHART_POINTS), 2)
+    plot_page(points, *call("OLS_PLOT", "points", count))
+    thinned = f" They show {count:,} of the {plural(model.n, 'row')}, with both extremes." * (count < model.n)
+    advice = "In a good fit the residuals form an even band around zero and follow the normal line."
+    charts.title("Charts", advice + thinned)
+    diagnostic_charts(charts, 2, points, 3, count, dense=count > 200)
+    charts.raw.fit_to_pages(1, 1)
+
+    for column, (name, values) in enumerate(zip(job.names, job.columns)):
+        textual = any(isinstance(value, str) for value in values[:100])
+        data.write(0, column, name, "head indent" if textual else "head right")
+        for row, value in enumerate(values, 1):
+            data.write(row, column, value, "indent" if textual else "")
+    first = len(widths) + 1
+    data.spill(f"{xl_col_to_name(first)}1", *call("OLS_RESIDUALS"), headed)
+    corner = f"{xl_col_to_name(first)}2"
+    data.highlight(f"{corner}:{xl_col_to_name(first + 4)}{rows + 1}", f"=ISNA({corner})", {"font_color": "#A6A6A6"})
+    data.fit_digits(1, first, rows, first + 1)
+    data.raw.freeze_panes(1, 0)
+    data.raw.repeat_rows(0)
+    return book.close()

@@ -1,0 +1,149 @@
+"""The `xlregress` command: arguments and exit codes. 0 is success, 1 bad input, 2 a wrong command line."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from . import __version__
+from .errors import FileError, RegressError
+
+_SWITCHES = {
+    "intercept": "fit an intercept (default); --no-intercept fits through the origin",
+    "headers": "whether the table has a header row (default: detected)",
+    "checks": "refuse likely slips such as a totals row (default)",
+}
+_SETTINGS = {
+    "categorical": ("NAME", "treat a numeric column as categories"),
+    "base": ("LEVEL", "the base level: C, or Store=C"),
+    "log": ("NAME", "take the logarithm of a column, y included"),
+    "degree": ("N", "add powers: 3, or x=3"),
+    "interact": ("A:B", "add the product of two columns"),
+    "weights": ("NAME", "the column of inverse-variance weights"),
+    "include": ("NAME", "the TRUE/FALSE or 1/0 column that selects rows"),
+    "se": ("KIND", "classical, HC0 to HC3, robust or HAC"),
+    "lags": ("N", "the number of lags for HAC"),
+    "cluster": ("NAME", "the column of cluster labels"),
+    "level": ("P", "the confidence level (default 0.95)"),
+    "collinear": ("ACTION", "error (default) or drop"),
+}
+_MANY_NAMES = ("categorical", "log", "interact")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="xlregress", description="Linear regression as live spreadsheet formulas.")
+    parser.add_argument("--version", action="version", version=f"xlregress {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    fit = commands.add_parser("fit", help="fit a regression to a CSV file or workbook")
+    fit.set_defaults(run=_fit)
+    fit.add_argument("file", type=Path, metavar="FILE", help="a csv, tsv, xlsx, xlsm, xls or ods file")
+    fit.add_argument("--y", required=True, metavar="NAME", help="the column to explain")
+    names: dict[str, Any] = {"action": "extend", "nargs": "+"}
+    fit.add_argument("--x", **names, metavar="NAME", help="the predictors (default: every other named column)")
+    fit.add_argument("--sheet", metavar="NAME", help="default: the first sheet that has y's column")
+    fit.add_argument("-o", "--output", type=Path, metavar="REPORT.xlsx", help="also write a report workbook")
+    fit.add_argument("--json", action="store_true", help="print one JSON object instead of the summary")
+    model = fit.add_argument_group("the model")
+    for name, text in _SWITCHES.items():
+        model.add_argument(f"--{name}", nargs="?", const="TRUE", metavar="TRUE|FALSE", help=text)
+        model.add_argument(f"--no-{name}", dest=name, action="store_const", const="FALSE", help=f"--{name} FALSE")
+    for name, (metavar, text) in _SETTINGS.items():
+        model.add_argument(
+            f"--{name}",
+            **(names if name in _MANY_NAMES else {"action": "append"}),
+            metavar=metavar,
+            help=text,
+        )
+    spelling = fit.add_argument_group("for files that can be read in two ways")
+    spelling.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    spelling.add_argument("--dates", choices=["dmy", "mdy"], help="whether the day or the month comes first")
+    spelling.add_argument("--delimiter", type=_delimiter, metavar="MARK", help="the mark between columns, or tab")
+    return parser
+
+
+def _delimiter(text: str) -> str:
+    mark = {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise argparse.ArgumentTypeError("give one character, or tab")
+    return mark
+
+
+def _fit(args: argparse.Namespace) -> int:
+    from .books.job import Job
+    from .books.table import FileTable
+    from .cells.options import flag
+    from .functions.printing import summary_json, summary_text
+
+    output: Path | None = args.output
+    if output is not None and output.suffix.lower() != ".xlsx":
+        raise FileError(f"The report is an xlsx workbook, but -o names {output}. End the name in .xlsx.")
+    if output is not None and output.exists() and args.file.exists() and output.samefile(args.file):
+        raise FileError(f"The report would replace its own input, {output}. Give -o another name.")
+    switches = {name: flag(given, f"--{name}") for name in _SWITCHES if (given := getattr(args, name))}
+    headers = switches.pop("headers", None)
+    options = [
+        *switches.items(),
+        *((name, value) for name in _SETTINGS for value in getattr(args, name) or ()),
+    ]
+    table = FileTable(args.file, args.y, args.sheet, headers, args.delimiter, args.decimal, args.dates)
+    job = Job(table, args.y, args.x or (), options)
+    model = job.model()
+    text = summary_json(model) if args.json else summary_text(model, table.grid.sheet)
+    if output is not None:
+        from .books.files import replacing
+        from .books.report import build_report
+
+        report = build_report(job, model)
+        with replacing(output) as file:
+            file.write(report)
+    print(text)
+    if output is not None and not args.json:
+        print(f"\nWrote {output}")
+    return 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old console may lack a letter of a column's name
+    args = _parser().parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except RegressError as error:
+        print(f"xlregress: {_as_flags(str(error))}", file=sys.stderr)
+    except MemoryError:
+        print("xlregress: The computer ran out of memory. Use fewer rows or columns.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    else:
+        return status
+    return 1
+
+
+def _as_flags(reason: str) -> str:
+    """A reason's remedy names a formula's options; here they are flags."""
+    reason = re.sub(rf'"({"|".join(_SWITCHES)})", FALSE', r"--no-\1", " ".join(reason.split()))
+    reason = re.sub(
+        rf'(?<!text )(?<!column )(?<!mean )"({"|".join([*_SETTINGS, *_SWITCHES])})"(?:, "(\w+)")?',
+        _flag,
+        reason,
+    )
+    return reason.replace("known_x", "--x").replace("known_y", "--y").replace("out of the ranges", "out of the file")
+
+
+def _flag(match: re.Match[str]) -> str:
+    return f"--{match[1]} {match[2] or ''}".rstrip()
