@@ -6,5 +6,5 @@ from .declare import FUNCTIONS, Function
 
 __all__ = ["FUNCTIONS", "Function"]
 
-for _module in ("coefficients", "summary", "rows", "check", "prepare"):
+for _module in ("coefficients", "summary", "rows", "check", "words", "teaching", "prepare"):
     import_module(f"{__name__}.{_module}")

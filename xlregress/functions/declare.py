@@ -54,7 +54,7 @@ class Function:
         options = settings.parse(settings.pairs_from(args[count:], self.lone, self.name), self.options, self.name)
         options.numbering = numbering
         result = self.compute(*args[:count], options)
-        return cell(result) if self.single else result
+        return cell(result) if self.single and not isinstance(result, str) else result
 
     def __call__(self, *args: Any) -> Cell | Table:
         """The result as a cell shows it: on bad input the error value and, in a table, the reason beneath."""

@@ -1,0 +1,136 @@
+"""A fit in words."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..cells import tables
+from ..cells.model import Model, fit
+from ..cells.options import Options
+from ..cells.tables import Table
+from ..core.formula import Term
+from ..errors import listing, shorten
+from .declare import ERRORS, MODEL, X, Y, declare
+from .example import homes, inflation
+
+
+def figure(value: float, digits: int = 4) -> str:
+    """So many significant digits, with an exponent only where there would be many zeros."""
+    if value and not 1e-5 <= abs(value) < 1e12:
+        return f"{value:.{digits}g}"
+    return np.format_float_positional(value + 0.0, digits, unique=False, fractional=False, trim="-")
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+@declare(Y, X, options=(*MODEL, "digits"), single=True, example=inflation())
+def ols_equation(y: Any, x: Any, options: Options) -> str:
+    """The fitted equation as one text."""
+    model = fit(y, x, options)
+    text = ""
+    for i, (term, value) in enumerate(zip(model.terms, model.coef.tolist())):
+        if not math.isnan(value):
+            sign = (" - " if value < 0 else " + ") if text else "-" * (value < 0)
+            text += sign + figure(abs(value), options.digits) + (f" × {term}" if i or not options.intercept else "")
+    return shorten(f"{model.y_name} = {text}", 32_767)
+
+
+@declare(Y, X, options=(*MODEL, *ERRORS, "level"), example=homes("base", "C"))
+def ols_explain(y: Any, x: Any, options: Options) -> Table:
+    """One column of plain sentences: what each coefficient means, whether it is significant, and R Square."""
+    return [[sentence] for sentence in tables.sentences(_Reading(fit(y, x, options)).sentences())]
+
+
+class _Reading:
+    def __init__(self, model: Model) -> None:
+        self.model, self.formula, self.log_y = model, model.formula, model.sample.log_y
+        self.y = shorten(model.y_name[3:-1] if self.log_y else model.y_name, 60)
+        self.names = [shorten(name, 60) for name in model.formula.names]
+
+    def sentences(self) -> Iterator[str]:
+        model, formula = self.model, self.formula
+        if formula.intercept:
+            yield from self._intercept()
+        for position, term in enumerate(formula.terms(), formula.intercept):
+            value = float(model.coef[position])
+            if math.isnan(value):
+                yield f"{shorten(term.name, 80)} adds nothing that earlier terms do not hold, so it was dropped."
+            else:
+                yield f"{self._meaning(term, value)} {self._significance(position)}".strip()
+        if math.isnan(model.r2):
+            yield f"{self.y} does not vary, so there is nothing to explain."
+        else:
+            around = "" if formula.intercept else " around zero, as there is no intercept"
+            yield (
+                f"The model accounts for {100 * model.r2:.1f}% of the variation in {shorten(model.y_name, 60)}{around} "
+                f"(R² = {model.r2:.3f}, from {model.n:,} rows)."
+            )
+        if model.ss_total and not model.ss_residual:
+            yield "The fit is exact, so significance cannot be judged."
+
+    def _level(self, value: float) -> str:
+        with np.errstate(all="ignore"):
+            return figure(float(np.exp(value)) if self.log_y else value)
+
+    def _change(self, value: float) -> str:
+        with np.errstate(all="ignore"):
+            size = f"{figure(abs(100 * float(np.expm1(value))), 3)}%" if self.log_y else figure(abs(value))
+        return f"{size} {'lower' if value < 0 else 'higher'}"
+
+    def _reference(self, column: int) -> str:
+        """Where a column's terms are all zero."""
+        category = self.formula.categories.get(column)
+        value = int(column in self.formula.logs) if category is None else category.levels[category.base or 0]
+        return f"{self.names[column]} is {shorten(value, 60)}"
+
+    def _intercept(self) -> Iterator[str]:
+        model, columns = self.model, range(len(self.names))
+        where = listing(map(self._reference, columns), 4, 130)
+        where = where if len(columns) <= 4 else "every term is 0 and every category is at its base"
+        yield f"When {where}, the predicted {self.y} is {self._level(model.coef[0])}. {self._significance(0)}".strip()
+        outside = [
+            self.names[column]
+            for column, values in zip(columns, model.sample.x.T)
+            if column not in self.formula.categories
+            and not values.min() <= (column in self.formula.logs) <= values.max()
+        ]
+        if outside:
+            yield f"Caution: that lies outside the data for {listing(outside)}, so do not read the intercept literally."
+
+    def _meaning(self, term: Term, value: float) -> str:
+        formula, column = self.formula, term.columns[0]
+        name = self.names[column]
+        if len(term.columns) == 2:
+            return (
+                f"The effect of {name} depends on {self.names[term.columns[1]]}: "
+                f"{shorten(term.name, 80)} has the coefficient {figure(value)}."
+            )
+        if formula.degrees.get(column, 1) > 1:
+            return (
+                f"The effect of {name} is a curve, so read its terms together: {shorten(term.name, 80)} has "
+                f"{figure(value)}."
+            )
+        partners = [other for pair in formula.interactions if column in pair for other in pair if other != column]
+        when = f" when {listing(map(self._reference, partners), 3, 130)}" if partners else ""
+        held = ", other predictors held constant" if len(self.names) > 1 + len(partners) else ""
+        if term.level is not None:
+            category = formula.categories[column]
+            level = shorten(category.levels[term.level], 60)
+            if category.base is None:
+                rest = " and every other term is 0" * (len(self.names) > 1)
+                return f"When {name} is {level}{rest}, the predicted {self.y} is {self._level(value)}."
+            base = shorten(category.levels[category.base], 60)
+            return f"For {name} {level}, predicted {self.y} is {self._change(value)} than for {base}{when}{held}."
+        if column in formula.logs:
+            return f"With {name} 1% higher, predicted {self.y} is {self._change(value * math.log(1.01))}{when}{held}."
+        return f"For each extra unit of {name}, predicted {self.y} is {self._change(value)}{when}{held}."
+
+    def _significance(self, position: int) -> str:
+        p, alpha = self.model.p[position], 1 - self.model.level
+        if math.isnan(p):
+            return ""
+        return f"This is {'not ' * bool(p >= alpha)}significant at the {100 * alpha:.6g}% level ({p_value(p)})."
