@@ -3,16 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError, ModelError, RegressError
+from .errors import FileError, InputError, ModelError, RegressError
 
 if TYPE_CHECKING:
     from .api import Result, ols
+    from .books.recalc import recalc
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "ModelError", "RegressError", "Result", "ols"]
+__all__ = ["FileError", "InputError", "ModelError", "RegressError", "Result", "ols", "recalc"]
 
 # Loaded on first use, so that `xlregress --help` and `doctor` work without numpy.
-_HOMES = {"ols": ".api", "Result": ".api"}
+_HOMES = {"ols": ".api", "Result": ".api", "recalc": ".books.recalc"}
 
 
 def __getattr__(name: str) -> Any:

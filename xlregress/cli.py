@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import re
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from . import __version__
-from .errors import FileError, RegressError
+from .errors import FileError, RegressError, listing
 
 _SWITCHES = {
     "intercept": "fit an intercept (default); --no-intercept fits through the origin",
@@ -70,6 +71,18 @@ def _parser() -> argparse.ArgumentParser:
     spelling.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     spelling.add_argument("--dates", choices=["dmy", "mdy"], help="whether the day or the month comes first")
     spelling.add_argument("--delimiter", type=_delimiter, metavar="MARK", help="the mark between columns, or tab")
+
+    recalc = commands.add_parser("recalc", help="bring a workbook's stored values up to date")
+    recalc.set_defaults(run=_recalc)
+    recalc.add_argument("file", type=Path, metavar="IN.xlsx")
+    result = recalc.add_mutually_exclusive_group()
+    result.add_argument("-o", "--output", type=Path, metavar="OUT.xlsx", help="default: update the file in place")
+    result.add_argument("--check", action="store_true", help="write nothing; exit with 1 if a value is stale")
+
+    templates = commands.add_parser("templates", help="write the template workbooks")
+    templates.set_defaults(run=_templates)
+    templates.add_argument("folder", type=Path, metavar="DIR")
+    templates.add_argument("--force", action="store_true", help="replace workbooks that differ from the templates")
     return parser
 
 
@@ -114,10 +127,36 @@ def _fit(args: argparse.Namespace) -> int:
     return 0
 
 
+def _recalc(args: argparse.Namespace) -> int:
+    from .books.recalc import recalc
+
+    outcome = recalc(args.file, args.output, args.check)
+    more = len(outcome.notes) - 10
+    for note in outcome.notes[:10] + [f"There are {more:,} more notes like these."] * (more > 0):
+        print(f"xlregress: {note}", file=sys.stderr)
+    counts = f"{len(outcome.stale):,} of {outcome.formulas:,} formulas"
+    if not args.check:
+        print(f"{args.output or args.file}: updated {counts}.")
+    elif outcome.stale:
+        print(f"{args.file}: {counts} are stale: {listing(outcome.stale, 8, 60)}. Run recalc without --check.")
+    else:
+        print(f"{args.file}: all {outcome.formulas:,} formulas checked are up to date.")
+    return int(args.check and bool(outcome.stale))
+
+
+def _templates(args: argparse.Namespace) -> int:
+    from .books.templates import write_templates
+
+    for path in write_templates(args.folder, args.force):
+        print(f"Wrote {path}")
+    return 0
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old console may lack a letter of a column's name
     args = _parser().parse_args(argv)
+    gc.disable()  # it would walk a file's million cells again and again, and find nothing
     try:
         status: int = args.run(args)
         sys.stdout.flush()
@@ -131,6 +170,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     else:
         return status
+    finally:
+        gc.enable()
     return 1
 
 

@@ -6,6 +6,7 @@ CELLS = 120_000_000  # rows times columns, of the input and of any matrix made f
 TERMS = 2_000
 LEVELS = 2_000
 DEGREE = 20
+UNPACKED_BYTES = 3_000_000_000  # of all the parts of a workbook
 MAGNITUDE = 1e100  # squares of larger numbers, or of their reciprocals, leave the range of a double
 
 

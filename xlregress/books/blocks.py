@@ -3,6 +3,8 @@
 from ..cells.tables import Table
 from .page import Page
 
+PLOT_WIDTHS = [*[17] * 6, 3, *[17] * 6]
+
 
 def summary_style(row: int, column: int) -> str:
     """For OLS_SUMMARY. The coefficients' header is its row 13, whatever the model."""
@@ -31,7 +33,7 @@ def headed(row: int, column: int) -> str:
 
 def plot_page(page: Page, formula: str, table: Table) -> None:
     """OLS_PLOT in H4, and in A4 the copy of it that charts are drawn from."""
-    page.title("Chart data", "The points that the charts draw: OLS_PLOT on the right, and a plain copy on the left.")
+    page.title("Chart data", "OLS_PLOT is on the right, and its copy on the left. The last point repeats to fill up.")
     page.spill("H4", formula, table, headed)
     page.mirror("A4", page.name, "H4", table, headed)
     page.fit_digits(4, 0, 3 + len(table), 12)

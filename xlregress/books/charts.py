@@ -17,6 +17,7 @@ class Series(NamedTuple):
     colour: str = BLUE
     line: str | None = None  # "solid" or "dash"; None draws markers
     size: int = 6
+    tag: str = ""  # written at the end of a line of two points
 
 
 def _title(text: str, **font: Any) -> dict[str, Any]:
@@ -37,8 +38,10 @@ def scatter(
     chart = page.book.raw.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
     for one in series:
         paint = {"color": one.colour}
+        labels = {"value": True, "position": "above", "custom": [{"delete": True}, {"value": one.tag}]}
         chart.add_series(
             {
+                **({"data_labels": labels} if one.tag else {}),
                 "name": one.name,
                 "categories": one.x,
                 "values": one.y,
@@ -51,6 +54,28 @@ def scatter(
                 },
             }
         )
+    listed = len(series) - len(unlisted)
+    chart.set_legend({"position": "bottom", "delete_series": list(unlisted)} if listed > 1 else {"none": True})
+    _place(page, chart, cell, titles, size, x_axis or {}, y_axis or {})
+
+
+def columns(page: Page, cell: str, titles: tuple[str, str, str], series: Series, size: tuple[int, int]) -> None:
+    chart = page.book.raw.add_chart({"type": "column"})
+    labels = {"value": True, "num_format": "0.00"}
+    chart.add_series({"categories": series.x, "values": series.y, "fill": {"color": BLUE}, "data_labels": labels})
+    chart.set_legend({"none": True})
+    _place(page, chart, cell, titles, size, {"major_gridlines": {"visible": False}}, {})
+
+
+def _place(
+    page: Page,
+    chart: Any,
+    cell: str,
+    titles: tuple[str, str, str],
+    size: tuple[int, int],
+    x_axis: dict[str, Any],
+    y_axis: dict[str, Any],
+) -> None:
     axis = {
         "line": {"color": "#BFBFBF"},
         "num_font": {"color": "#595959", "size": 9},
@@ -59,10 +84,8 @@ def scatter(
         "major_gridlines": {"visible": True, "line": {"color": "#EDEDED"}},
     }
     chart.set_title(_title(titles[0], bold=True, size=12))
-    chart.set_x_axis({**axis, **_title(titles[1]), **(x_axis or {})})
-    chart.set_y_axis({**axis, **_title(titles[2]), **(y_axis or {})})
-    listed = len(series) - len(unlisted)
-    chart.set_legend({"position": "bottom", "delete_series": list(unlisted)} if listed > 1 else {"none": True})
+    chart.set_x_axis({**axis, **_title(titles[1]), **x_axis})
+    chart.set_y_axis({**axis, **_title(titles[2]), **y_axis})
     chart.set_chartarea({"border": {"color": "#D9D9D9"}})
     chart.set_size({"width": size[0], "height": size[1]})
     page.raw.insert_chart(cell, chart, {"description": titles[0], "y_offset": 4})

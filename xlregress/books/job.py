@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from python_calamine import CellError
-
 from ..cells import options as settings
 from ..cells.model import Model, fit
 from ..cells.values import Kind, read
@@ -51,11 +49,7 @@ class Job:
         self._sides = [(name, self._grid([column])) for name, column in self.sides.items()]
 
     def _grid(self, chosen: Sequence[int]) -> list[Any]:
-        columns = [self.columns[column] for column in chosen]
-        for i, cells in enumerate(columns):
-            if CellError in set(map(type, cells)):
-                columns[i] = [cell.value if isinstance(cell, CellError) else cell for cell in cells]
-        return [tuple(self.names[column] for column in chosen), *zip(*columns)]
+        return [tuple(self.names[column] for column in chosen), *zip(*(self.columns[column] for column in chosen))]
 
     def options(self, name: str) -> list[tuple[str, Any]]:
         """The options that a function can use."""

@@ -10,11 +10,10 @@ from functools import partial
 from typing import Any
 
 import xlsxwriter
-from python_calamine import CellError
 from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_range, xl_rowcol_to_cell
 from xlsxwriter.worksheet import CellErrorTuple, Worksheet
 
-from ..cells.values import ERROR_NUMBERS, serial
+from ..cells.values import ErrorValue, serial, typed
 
 NAVY, BLUE, ORANGE, GREY, PALE = "#1F3864", "#2E75B6", "#C55A11", "#7F7F7F", "#DDE6F3"
 STYLES: dict[str, dict[str, Any]] = {
@@ -28,6 +27,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "bold": {"bold": True},
     "wrap": {"text_wrap": True},
     "sentence": {"text_wrap": True},  # may run across the page
+    "text": {"align": "left", "indent": 1, "text_wrap": True},
     "left": {"align": "left"},
     "right": {"align": "right"},
     "center": {"align": "center"},
@@ -129,12 +129,12 @@ class Page:
         sheet, look = self.raw, self.book.style(style)
         if value is None:
             sheet.write_blank(row, column, None, look)
+        elif isinstance(value, ErrorValue):
+            sheet.write_error(row, column, value, look)
         elif isinstance(value, str):
             sheet.write_string(row, column, value, look)
         elif isinstance(value, bool):
             sheet.write_boolean(row, column, value, look)
-        elif isinstance(value, CellError):
-            sheet.write_error(row, column, value.value, look)
         elif isinstance(value, dt.date | dt.time | dt.timedelta):
             days = serial(value)
             shown = "yyyy-mm-dd" + "_hh:mm" * (days % 1 > 0) if isinstance(value, dt.date) else "[h]:mm:ss"
@@ -170,10 +170,7 @@ class Page:
         for row in range(max(height, room)):
             for column in range(row == 0, width):
                 value = table[row][column] if row < height else None
-                if isinstance(value, str) and value in ERROR_NUMBERS:
-                    self.raw.write_error(top + row, left + column, value, self.book.style(style(row, column)))
-                else:
-                    self.write(top + row, left + column, value, style(row, column))
+                self.write(top + row, left + column, typed(value), style(row, column))
             for column, value in enumerate(table[row] if row < height else ()):
                 if isinstance(value, str) and len(value) > 12 and "wrap" in style(row, column):
                     self.make_room(top + row, value, self.widths[left + column])

@@ -12,7 +12,7 @@ from ..cells.tables import Table
 from ..errors import FileError, listing, shorten
 from ..functions.example import literal
 from ..functions.summary import plural
-from .blocks import headed, plot_page, summary_magnitudes, summary_style
+from .blocks import PLOT_WIDTHS, headed, plot_page, summary_magnitudes, summary_style
 from .charts import diagnostic_charts
 from .job import Job
 from .page import Book, Page
@@ -55,19 +55,29 @@ def build_report(job: Job, model: Model) -> bytes:
     title = f"Regression of {shorten(model.y_name, 60)}"
     book = Book(title)
     summary = Page(book, "Summary", [min(max(20, *(len(term) + 2 for term in model.terms)), 50), *[14] * 6])
+    words = Page(book, "In words", [100])
     charts = Page(book, "Charts", [94])
     widths = [min(max(len(name) + 3, 12), 30) for name in job.names]
     data = Page(book, "Data", [*widths, 3, *[13] * 5], landscape=len(widths) > 3)
-    formulas = Page(book, "Formulas", [50, *[14] * 6])
-    points = Page(book, "Chart data", [*[15] * 6, 3, *[15] * 6])
+    formulas = Page(book, "Formulas", [50, *[14] * 6, 3, 100], landscape=True)
+    points = Page(book, "Chart data", PLOT_WIDTHS)
 
     predictors = listing(model.sample.names, 12, 40)
     summary.title(title, f"On {predictors}. Source: {job.source}.")
     formula, table = call("OLS_SUMMARY")
     _summary(summary, 3, table)
-    formulas.title("Formulas", "The Summary sheet copies these results. Recalculating them needs the xlregress add-in.")
+    formulas.title(
+        "Formulas", "The first two sheets copy these results. Recalculating them needs the xlregress add-in."
+    )
     formulas.spill("A4", formula, table, summary_style)
     summary_magnitudes(formulas, 3, 3 + len(table))
+
+    formula, table = call("OLS_EXPLAIN")
+    formulas.spill("I4", formula, table, ["wrap"])
+    words.title("In words", "What the coefficients say. They describe association, which need not be cause.")
+    formula, equation = call("OLS_EQUATION")
+    words.paragraph("A4", equation, "bold", formula=formula)
+    words.mirror("A6", "Formulas", "I4", table, ["sentence"])
 
     count = max(min(model.n, CHART_POINTS), 2)
     plot_page(points, *call("OLS_PLOT", "points", count))

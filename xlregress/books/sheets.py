@@ -7,16 +7,23 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from ..cells.options import position
 from ..errors import FileError
 from .files import explained
+from .package import Package, is_xlsx
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+class Unknown(NamedTuple):
+    """A formula that has no stored value and cannot be computed here. It must never pass for a blank."""
+
+    reason: str
 
 
 @dataclass
@@ -74,6 +81,7 @@ def _text(data: bytes, path: Path, delimiter: str | None) -> Grid:
 
 def _workbook(data: bytes, path: Path, wanted: str | None) -> Iterator[Grid]:
     try:
+        package = Package(data, path) if is_xlsx(data) else None
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets if wanted or sheet.visible == SheetVisibleEnum.Visible]
@@ -81,8 +89,30 @@ def _workbook(data: bytes, path: Path, wanted: str | None) -> Iterator[Grid]:
         for name in names if wanted is None else [names[position(wanted, names, "sheet")]]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=not ods)
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+            if package is not None and package.lacks_values(name):
+                _compute(package, name, rows)
             yield Grid(rows, name, merged=[] if ods else sheet.merged_cell_ranges)
     except PasswordError:
         raise FileError(f"{path} is protected by a password. Save a copy without one.") from None
     except CalamineError as error:
         raise FileError(f"{path} is damaged or is no workbook ({error}). Save it again as xlsx or CSV.") from None
+
+
+def _compute(package: Package, sheet: str, rows: list[list[Any]]) -> None:
+    """Fill in the formulas that have no stored value, which every reader takes for blanks."""
+    from .recalc.schedule import Calculation
+
+    calculation = Calculation(package, only_missing=True)
+    calculation.run(sheet)
+    done = calculation.sheets[sheet]
+    cells = {
+        place: Unknown(task.failure) if task.failure else done.get(place)
+        for task in done.tasks.values()
+        for place in done.touched(task)
+    }
+    width = max([len(rows[0]) if rows else 0, *(column + 1 for _, column in cells)])
+    rows += [[] for _ in range(len(rows), max((row + 1 for row, _ in cells), default=0))]
+    for row in rows:
+        row += [None] * (width - len(row))
+    for (number, column), value in cells.items():
+        rows[number][column] = value

@@ -12,15 +12,23 @@ from typing import Any
 from python_calamine import CellError
 
 from ..cells import naming
-from ..cells.values import Kind, fold, label, read
+from ..cells.values import ErrorValue, Kind, fold, label, read
 from ..errors import FileError, InputError, quote
-from .sheets import Grid, grids
+from .sheets import Grid, Unknown, grids
 from .spelling import Spelling, marks_in
 
 _TOP = 100  # rows in which to look for the header
 
 
+def _refuse_unknown(cells: Sequence[Any]) -> None:
+    for cell in cells:
+        if isinstance(cell, Unknown):
+            raise FileError(f"{cell.reason} Open and save the file in a spreadsheet program, to store its values.")
+
+
 def _name(cell: Any) -> str:
+    if isinstance(cell, Unknown):
+        return ""
     if isinstance(cell, CellError):
         return cell.value
     return " ".join(cell.split()) if isinstance(cell, str) and not label(cell) else label(cell)
@@ -65,6 +73,7 @@ class FileTable:
         self.source = path.name + (f", sheet {grid.sheet}" if grid.sheet else "")
         top = _first_full(grid) if header is None else header
         cells = grid.rows[top]
+        _refuse_unknown(cells)
         if headers is None:
             wordy = [read(_name(cell)).kind is Kind.TEXT for cell in cells if _name(cell)]
             headers = header is not None or 2 * sum(wordy) > len(wordy)
@@ -118,6 +127,9 @@ class FileTable:
     def column(self, index: int, labels: bool = False) -> Sequence[Any]:
         """A column's values. With `labels` they are only names, so an ambiguous spelling is left as it is."""
         cells = list(map(itemgetter(index), self.rows))
+        if {CellError, Unknown} & set(map(type, cells)):
+            _refuse_unknown(cells)
+            cells = [ErrorValue(cell.value) if isinstance(cell, CellError) else cell for cell in cells]
         try:
             return self._spelling.convert(cells, self.names[index], lambda row: f"Row {self.numbers[row]}")
         except InputError:

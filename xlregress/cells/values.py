@@ -38,6 +38,10 @@ _FORMATTED = re.compile(
 )
 
 
+class ErrorValue(str):
+    """An error cell of a workbook, where text that looks the same must stay text."""
+
+
 class Kind(enum.IntEnum):
     NUMBER = 0
     BLANK = 1
@@ -131,3 +135,8 @@ def label(value: Any) -> str:
         return value.isoformat()[:19].replace("T", " ").removesuffix(" 00:00:00")
     reading = read(value)
     return repr(reading.number + 0.0).removesuffix(".0") if reading.kind is Kind.NUMBER else reading.text
+
+
+def typed(result: Any) -> Any:
+    """A cell of a function's result, in which an error is its text, as a workbook's cell."""
+    return ErrorValue(result) if isinstance(result, str) and result in ERROR_NUMBERS else result
