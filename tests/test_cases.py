@@ -9,7 +9,7 @@ from tests.support.outside import outside
 from xlregress import udfs
 
 
-@pytest.mark.parametrize("name", ["sheet-traps"])
+@pytest.mark.parametrize("name", ["sheet-traps", "public-reports"])
 def test_cases(name, subtests):
     for case in json.loads(outside(f"cases/{name}.json").read_text()):
         for check in case["checks"]:

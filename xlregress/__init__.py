@@ -6,14 +6,26 @@ from typing import TYPE_CHECKING, Any
 from .errors import FileError, InputError, ModelError, RegressError
 
 if TYPE_CHECKING:
-    from .api import Result, ols
+    from .api import Result, Results, by, each, ols, rolling
     from .books.recalc import recalc
 
 __version__ = "0.1.0"
-__all__ = ["FileError", "InputError", "ModelError", "RegressError", "Result", "ols", "recalc"]
+__all__ = [
+    "FileError",
+    "InputError",
+    "ModelError",
+    "RegressError",
+    "Result",
+    "Results",
+    "by",
+    "each",
+    "ols",
+    "recalc",
+    "rolling",
+]
 
 # Loaded on first use, so that `xlregress --help` and `doctor` work without numpy.
-_HOMES = {"ols": ".api", "Result": ".api", "recalc": ".books.recalc"}
+_HOMES = dict.fromkeys(["Result", "Results", "by", "each", "ols", "rolling"], ".api") | {"recalc": ".books.recalc"}
 
 
 def __getattr__(name: str) -> Any:

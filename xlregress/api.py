@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .cells import options as settings
 from .cells.grid import Range, as_range
+from .cells.hypothesis import restrictions
+from .cells.many import Many
 from .cells.model import Model
-from .cells.sample import read_sample
+from .cells.sample import Sample, Sheet
 from .cells.tables import spread
 from .cells.values import label
-from .core.fit import Prediction
+from .core.diagnostics import TESTS, Verdict, diagnose
+from .core.fit import FTest, Prediction
 from .core.wide import Array
 from .errors import InputError
 from .functions.declare import ERRORS, MODEL
 from .functions.printing import summary_text
 
-_OPTIONS = (*(name for name in MODEL if name != "x"), *ERRORS, "level")
+_OPTIONS = (*(name for name in MODEL if name != "x"), *ERRORS)
 
 
 class Result(Model):
@@ -36,6 +39,14 @@ class Result(Model):
         result = Prediction(*(spread(part, new.rows, new.layout.size) for part in result))
         return result.value if options.interval in (None, "none") else result
 
+    def test(self, hypothesis: str) -> FTest:
+        """(f, df1, df2, p) for a hypothesis such as "a=b", as OLS_TEST."""
+        return self.wald(*restrictions(hypothesis, self))
+
+    def diagnostics(self) -> dict[str, Verdict]:
+        """(statistic, df, p) for each test of OLS_DIAGNOSTICS."""
+        return {test: diagnose(self, test) for test in TESTS}
+
     def summary(self) -> str:
         """The text of OLS_SUMMARY."""
         return summary_text(self)
@@ -50,12 +61,48 @@ def ols(y: Any, x: Any, **options: Any) -> Result:
     y and x are arrays, lists, pandas objects or (for x) a dict of columns. None and NaN are gaps, and
     text is a category. The keywords are the options of OLS_TABLE. Bad input raises a RegressError.
     """
+    return Result(_sample("ols", y, x, options, ("level",)))
+
+
+class Results(NamedTuple):
+    """Many fits. The arrays have a row per fit; `coef` and `se` have a column per term."""
+
+    names: Sequence[Any]
+    terms: list[str]
+    coef: Array
+    se: Array
+    r2: Array
+    n: Array
+
+
+def each(ys: Any, x: Any, **options: Any) -> Results:
+    """A fit for each column of ys, as OLS_EACH."""
+    many = Many(_sample("each", ys, x, options))
+    return Results(many.sample.y_names, many.terms, **vars(many.each()))
+
+
+def by(y: Any, x: Any, groups: Any, **options: Any) -> Results:
+    """A fit for each group, in sorted order, as OLS_BY."""
+    many = Many(_sample("by", y, x, options, groups=groups))
+    names, fits = many.by()
+    return Results(names, many.terms, **vars(fits))
+
+
+def rolling(y: Any, x: Any, window: int, **options: Any) -> Results:
+    """A fit for the window that ends on each row, as OLS_ROLLING."""
+    many = Many(_sample("rolling", y, x, options, ("min_obs", "expanding")))
+    fits, _ = many.rolling(settings.whole(1)(window, "window"))
+    return Results(range(len(fits.n)), many.terms, **vars(fits))
+
+
+def _sample(
+    owner: str, y: Any, x: Any, options: Mapping[str, Any], more: Sequence[str] = (), groups: Any = None
+) -> Sample:
     if hasattr(y, "iloc") or hasattr(x, "iloc"):
-        _check_indexes({"y": y, "x": x, **options})
-    ys = _ranges(y, "y")
-    if len(ys) > 1:
-        raise InputError(f"y has {len(ys)} columns. Select one.")
-    return Result(read_sample(ys[0], _ranges(x, "x"), settings.parse(_pairs(options), _OPTIONS, "ols")))
+        _check_indexes({"y": y, "x": x, "groups": groups, **options})
+    parsed = settings.parse(_pairs(options), (*_OPTIONS, *more), owner)
+    labels = as_range(_values(groups) if hasattr(groups, "iloc") else groups, "groups") if owner == "by" else None
+    return Sample(Sheet(_ranges(y, "y"), _ranges(x, "x"), parsed, labels, many=owner == "each"), parsed)
 
 
 def _pairs(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

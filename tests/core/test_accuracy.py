@@ -82,3 +82,13 @@ def test_tiny_r_square_keeps_its_digits():
     x, y = np.array([-1.0, 0, 1, -1, 0, 1]), np.array([1, -2, 1 + 1e-9, 3, 5, 3])
     slope = (Fraction(y[2]) - 1) / 4
     assert ols(y, x).ss_regression == pytest.approx(float(slope**2 * 4), rel=1e-12, abs=0)
+
+
+def test_robust_errors_on_ill_conditioned_data():
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=(20, 1)) + rng.normal(size=(20, 3)) * 1e-8 + 2000
+    columns, y = [np.ones(20), *x.T], rng.normal(size=20)
+    influence = np.array([exact_fit(columns, unit)[0] for unit in np.eye(20)])
+    fit = ols(y, x, se="HC0")
+    assert digits(fit.residuals @ fit.residuals, exact_fit(columns, y)[2]) >= 13
+    assert digits(fit.se, np.linalg.norm(influence * fit.residuals[:, None], axis=0)) >= 12

@@ -93,8 +93,9 @@ def locate(ys: Sequence[Range], xs: Sequence[Range], headers: bool | None, trans
     for source in ranges:
         stop = source.filled_height(stop)
     layout = Layout(len(ranges[0].rows), None, stop, transposed)
-    if headers is False or not stop or any(source.names is not None for source in ranges):
-        return layout
-    if headers or not isinstance((ys or ranges)[0].rows, np.ndarray):
+    named = any(source.names is not None for source in ranges)
+    if stop and not named and (headers or (headers is None and not isinstance(ranges[0].rows, np.ndarray))):
         layout.header = HeaderSearch(ranges, sum([y.width for y in ys]), stop, layout.place).header(bool(headers))
+    if not layout.size:
+        raise InputError(f"{ranges[0].label} holds no data. Select the cells with the values.")
     return layout

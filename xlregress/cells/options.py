@@ -43,8 +43,10 @@ class Options:
     points: int | None = None
     numbering: Sequence[int] | None = None  # set by readers of files, so that messages name the file's rows
 
+    order: Sequence[str] = ()  # the names, as they were given
+
     def given(self, name: str) -> bool:
-        return name in vars(self)
+        return name in self.order
 
 
 def is_omitted(value: Any) -> bool:
@@ -204,6 +206,7 @@ def parse(pairs: Iterable[tuple[Any, Any]], allowed: Collection[str], owner: str
         elif options.given(name):
             raise InputError(f'"{name}" is given twice. Keep one.')
         setattr(options, name, parsed)
+        options.order = (*options.order, name)
     return options
 
 

@@ -22,21 +22,21 @@ from .values import label
 class Sheet:
     """The ranges of one call, read row for row. Nothing is dropped yet."""
 
-    def __init__(self, y: Any, x: Any, options: Options, groups: Any = None, many: bool = False) -> None:
-        """`y` is None for functions without one. With `many`, it may have several columns."""
-        ys = [] if y is None else [y]
+    def __init__(
+        self, ys: list[Range], x: Any, options: Options, groups: Range | None = None, many: bool = False
+    ) -> None:
+        """`ys` is empty for functions without one. With `many`, it may have several columns."""
         xs = [*as_ranges(x, "known_x" if ys else "x"), *options.x]
         sides = [side for side in (options.include, options.weights, options.cluster, groups) if side]
         lead, *others = ys + xs + sides
         transposed, turned = orient(lead, others, many)
         ys, self.sources = turned[: len(ys)], turned[len(ys) : len(ys) + len(xs)]
-        for source in turned[len(ys) + len(xs) :] + ([] if many else ys):
-            if source.width > 1:
-                raise InputError(f"{source.label} has {source.width} columns. Select one.")
+        for source in turned[len(ys) + len(xs) :] + ([] if many else ys[:1]):
+            width = source.width if source.label != lead.label else sum([part.width for part in ys])
+            if width > 1:
+                raise InputError(f"{source.label} has {width} columns. Select one.")
         self.layout = layout = locate(ys, self.sources, options.headers, transposed)
         layout.numbering = options.numbering
-        if not layout.size:
-            raise InputError(f"{lead.label} holds no data. Select the cells with the values.")
 
         beside = {source.label: source for source in turned[len(ys) + len(xs) :]}
         self.included = _included(beside.pop("include"), layout) if "include" in beside else None
@@ -179,6 +179,5 @@ def check_positive(values: Array, name: str, layout: Layout, rows: Sequence[int]
         )
 
 
-def read_sample(y: Any, x: Any, options: Options, groups: Any = None, many: bool = False) -> Sample:
-    groups = None if groups is None else as_range(groups, "groups")
-    return Sample(Sheet(as_range(y, "known_y"), x, options, groups, many), options)
+def read_sample(y: Any, x: Any, options: Options, groups: Range | None = None, many: bool = False) -> Sample:
+    return Sample(Sheet([as_range(y, "known_y")], x, options, groups, many), options)

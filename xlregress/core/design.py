@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import limits
 from .wide import Array, Wide, ceiling, rounded, two_sum
 
 BLOCK_ROWS = 8192
@@ -148,6 +149,17 @@ class Design:
         low[self.intercept :] = shifted.lo if self.low is None else shifted.lo + self.low[rows].T
         return ExactBlock(block, low)
 
+    def written_out(self) -> Design:
+        """The same terms, with the indicators as numeric columns."""
+        if not self.indicators:
+            return self
+        dense, low = self.matrix()[self.intercept :].T, None
+        if self.low is not None:
+            low = np.zeros_like(dense)
+            low[:, self.at[self.intercept :] - self.intercept] = self.low
+        return Design(self.terms, self.intercept, dense, low)
+
     def matrix(self) -> Array:
         """X', written out: one line per term."""
+        limits.check_cells(len(self.dense), len(self.terms), "The model, written out,")
         return self.block(slice(None), np.zeros(self.dense.shape[1])).full()

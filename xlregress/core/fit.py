@@ -119,11 +119,15 @@ class Fit:
         return self.coef + self._critical * self.se
 
     @property
-    def std_coef(self) -> Array:
-        limits.check_cells(self.n, len(self.terms), "Standardising")
+    def spreads(self) -> Array:
+        """For each term and then y, the root of its sum of squares about its mean."""
         lines = np.vstack([self.design.matrix(), self.y])
         lines -= np.average(lines, axis=1, weights=self.weights)[:, None]
-        spread = np.sqrt(np.average(lines * lines, axis=1, weights=self.weights))
+        return np.sqrt(np.vecdot(lines, lines if self.weights is None else lines * self.weights))
+
+    @property
+    def std_coef(self) -> Array:
+        spread = self.spreads
         out = self.coef * spread[:-1] * (ratio(1.0, spread[-1]) if self.ss_total else math.nan)
         out[: self.design.intercept] = np.nan
         return out

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -51,6 +51,22 @@ class Formula:
 
     def label(self, column: int) -> str:
         return f"ln({self.names[column]})" if column in self.logs else self.names[column]
+
+    def subset(self, columns: Sequence[int]) -> Formula:
+        """The model of some columns only, in this order, with the interactions among them."""
+        place = {column: i for i, column in enumerate(columns)}
+        categories = {place[c]: category for c in columns if (category := self._contrasts(c))}
+        if categories and not self.intercept:
+            first = min(categories)
+            categories[first] = Category(categories[first].levels, None)
+        return Formula(
+            tuple(self.names[column] for column in columns),
+            self.intercept,
+            categories,
+            {place[column]: degree for column, degree in self.degrees.items() if column in place},
+            frozenset(place[column] for column in self.logs if column in place),
+            tuple((place[a], place[b]) for a, b in self.interactions if a in place and b in place),
+        )
 
     def _contrasts(self, column: int) -> Category | None:
         """A category as it enters a product. As in R, only a main effect keeps every level."""

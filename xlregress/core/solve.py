@@ -12,7 +12,7 @@ from ..errors import ModelError
 from . import rank
 from .design import Design
 from .exact import extended
-from .guard import GRAM_ROUNDING, INPUT_ROUNDING, sensitivity
+from .guard import GRAM_ROUNDING, LEAST_SPREAD, sensitivity
 from .problem import Problem
 from .solution import Solution, as_given, exact_fit_bound, inverse_factor
 from .wide import Array, Wide, two_sum
@@ -57,7 +57,7 @@ def _from_gram(problem: Problem, gram: Array, squares: Array, basis: Array, pilo
     intercept = problem.design.intercept
     # A shift hides that a column varies only in its last bits, and so does an underflow.
     offsets = problem.origin * problem.origin * squares[0]
-    if not (offsets @ np.vecdot(basis, basis) < 1e-4 / INPUT_ROUNDING**2 and _in_range(squares)):
+    if not (offsets @ np.vecdot(basis, basis) < LEAST_SPREAD**-2 and _in_range(squares)):
         return None
 
     gradient, ss_residual = gram[-1, :-1], float(gram[-1, -1])
@@ -67,7 +67,7 @@ def _from_gram(problem: Problem, gram: Array, squares: Array, basis: Array, pilo
     if intercept:
         root[0] = problem.origin @ basis
         coef[0] = problem.origin @ shifted + problem.y_shift
-    moves = sensitivity(root, basis, squares, shifted)
+    moves = sensitivity(root @ basis.T, np.vecdot(root, root), squares, shifted)
     if not moves.variances_hold(GRAM_ROUNDING):
         usable = moves.variances_hold(GRAM_ROUNDING * 1e-9)
         return extended(problem, squares, basis, shifted, polish=True) if usable else None

@@ -62,6 +62,12 @@ class Wide:
     def __getitem__(self, index: Any) -> Wide:
         return Wide(self.hi[index], self.lo[index])
 
+    def __setitem__(self, index: Any, values: Wide) -> None:
+        self.hi[index], self.lo[index] = values.hi, values.lo
+
+    def copy(self) -> Wide:
+        return Wide(self.hi.copy(), self.lo.copy())
+
     def __neg__(self) -> Wide:
         return Wide(-self.hi, -self.lo)
 
@@ -85,3 +91,6 @@ class Wide:
     def __truediv__(self, other: Wide) -> Wide:
         first = self.hi / other.hi
         return two_sum(first, (self - other * first).hi / other.hi)
+
+    def __rtruediv__(self, other: float) -> Wide:
+        return Wide.of(np.full_like(self.hi, other)) / self

@@ -6,5 +6,17 @@ from .declare import FUNCTIONS, Function
 
 __all__ = ["FUNCTIONS", "Function"]
 
-for _module in ("coefficients", "summary", "rows", "check", "words", "teaching", "prepare"):
+for _module in (
+    "coefficients",
+    "summary",
+    "rows",
+    "check",
+    "words",
+    "teaching",
+    "inference",
+    "diagnostics",
+    "selection",
+    "many",
+    "prepare",
+):
     import_module(f"{__name__}.{_module}")

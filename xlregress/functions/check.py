@@ -27,7 +27,7 @@ def ols_check(y: Any, x: Any, options: Options) -> Table:
     """
     lines: list[tuple[str, str]] = []
     try:
-        sheet = Sheet(as_range(y, "known_y"), x, options)
+        sheet = Sheet([as_range(y, "known_y")], x, options)
         lines += _reading(sheet)
         model = Model(Sample(sheet, options))
         _ = model.se

@@ -12,6 +12,8 @@ from ..cells.grid import Range, as_range
 from ..cells.layout import Layout, locate, orient
 from ..cells.options import Options
 from ..cells.tables import Table
+from ..cells.values import NA
+from ..core.wide import Array
 from ..errors import InputError, ModelError
 from .declare import Argument, declare
 from .example import Example, Ref
@@ -19,10 +21,7 @@ from .example import Example, Ref
 
 def _locate(value: Any, name: str, options: Options) -> tuple[Range, Layout]:
     transposed, (source,) = orient(as_range(value, name), [])
-    layout = locate([], [source], options.headers, transposed)
-    if not layout.size:
-        raise InputError(f"{name} holds no data. Select the cells with the values.")
-    return source, layout
+    return source, locate([], [source], options.headers, transposed)
 
 
 @declare(
@@ -55,3 +54,69 @@ def ols_dummies(categories: Any, options: Options) -> Table:
     if not header:
         raise ModelError('categories has no level besides the base. Add "all", TRUE, or select more rows.')
     return tables.aligned(layout, header, np.hstack(blocks).tolist(), options.labels)
+
+
+_SERIES = Argument("x", "One or more columns in time order, oldest first.")
+
+
+def _earlier(values: Array, lag: int) -> Array:
+    rows = np.arange(len(values)) - lag
+    return np.where(((rows >= 0) & (rows < len(values)))[:, None], values.take(rows, axis=0, mode="clip"), np.nan)
+
+
+@declare(_SERIES, options=("lag", "headers", "labels"), lone="lag", example=Example("inflation", Ref("B1:C5")))
+def ols_lag(x: Any, options: Options) -> Table:
+    """Beside each row, the values of the row before, or of `lag` rows before. A gap shows #N/A, and so stays a gap.
+
+    Columns of text categories can be lagged too.
+    """
+    source, layout = _locate(x, "x", options)
+    layout.stop = min(layout.height, layout.stop + max(options.lag, 0))  # the last values move down into blank rows
+    names = layout.names([source], "X")
+    values, levels = read_columns([source], names, layout, text=True).take(None, layout)
+    body = tables.numbers(_earlier(values, options.lag))
+    for column, own in levels.items():
+        labels = own.labels
+        for row in body:
+            row[column] = NA if row[column] == NA else tables.cell(labels[int(row[column])])
+    stem = f"lag{options.lag}" if options.lag >= 0 else f"lead{-options.lag}"
+    return tables.aligned(layout, [f"{stem}({name})" for name in names], body, options.labels)
+
+
+@declare(_SERIES, options=("lag", "headers", "labels"), lone="lag", example=Example("inflation", Ref("B1:C5")))
+def ols_diff(x: Any, options: Options) -> Table:
+    """Beside each row, its change since the row before, or since `lag` rows before. It is #N/A if either is a gap."""
+    source, layout = _locate(x, "x", options)
+    names = layout.names([source], "X")
+    values = read_columns([source], names, layout).numbers
+    header = [f"diff{options.lag if options.lag != 1 else ''}({name})" for name in names]
+    with np.errstate(over="ignore"):
+        return tables.aligned(layout, header, tables.numbers(values - _earlier(values, options.lag)), options.labels)
+
+
+@declare(
+    Argument("returns", "One or more columns of returns."),
+    Argument("rf", "The risk-free rate: a column beside the returns, or one cell for every row."),
+    options=("headers", "labels"),
+    lone=None,
+    example=Example("inflation", Ref("C1:C5"), 0.5),
+)
+def ols_excess(returns: Any, rf: Any, options: Options) -> Table:
+    """Returns less the risk-free rate, beside the data. A gap in either shows #N/A, and so stays a gap.
+
+    In a sheet, `returns - rf` would turn a blank into `-rf`, and bias a beta unseen.
+    """
+    rate = as_range(rf, "rf")
+    if len(rate.rows) == rate.width == 1:
+        source, layout = _locate(returns, "returns", options)
+        rates = read_columns([rate], ["rf"], Layout(1, None, 1)).numbers
+    else:
+        transposed, (source, rate) = orient(as_range(returns, "returns"), [rate], many=True)
+        if rate.width > 1:
+            raise InputError(f"rf has {rate.width} columns. Select one.")
+        layout = locate([source], [rate], options.headers, transposed)
+        rates = read_columns([rate], ["rf"], layout).numbers
+    names = layout.names([source], "X")
+    with np.errstate(over="ignore"):
+        excess = read_columns([source], names, layout).numbers - rates
+    return tables.aligned(layout, names, tables.numbers(excess), options.labels)

@@ -12,6 +12,7 @@ from ..core.fit import ratio
 from ..errors import listing, shorten
 from .coefficients import coefficient_table
 from .declare import ERRORS, MODEL, X, Y, declare
+from .diagnostics import warnings
 from .example import Example, Ref, homes
 
 
@@ -74,6 +75,7 @@ def notes(model: Model) -> Iterator[str]:
         yield "There are as many terms as rows, so nothing is left to estimate standard errors from."
     elif not model.ss_residual:
         yield "The fit is exact, so t, F and their p-values are undefined."
+    yield from warnings(model)
 
 
 def summary_table(model: Model) -> Table:

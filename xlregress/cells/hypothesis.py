@@ -1,0 +1,131 @@
+"""The text of a linear hypothesis, such as "a + b = 1, c = 0", as restrictions on the coefficients."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from ..core.wide import Array
+from ..errors import InputError, ModelError, quote, shorten, unknown
+from .model import Model
+from .values import fold
+
+Form = dict[int, Fraction]  # a multiple of each term; under CONSTANT, the number that stands alone
+CONSTANT = -1
+_NUMBER = r"(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:e[+-]?\d\d?)?"
+_FORMS = 'Write it like "a=1", "a=b" or "a+2*b=1, c=0".'
+
+
+def restrictions(text: str, model: Model) -> tuple[Array, Array]:
+    """Independent rows R and values q of the hypothesis R·b = q."""
+    forms = _independent(list(_Parser(model).forms(text)), text)
+    rows = np.zeros((len(forms), len(model.terms) + 1))
+    for row, form in zip(rows, forms):
+        largest = max(abs(value) for term, value in form.items() if term != CONSTANT)
+        for term, value in form.items():
+            if abs(value / largest) > 1e100:
+                raise InputError(f"The hypothesis {quote(text)} holds a number beyond 1E+100. Rescale it.")
+            if term != CONSTANT and np.isnan(model.coef[term]):
+                raise ModelError(
+                    f"{shorten(model.terms[term])} was dropped as collinear. Leave it out of the hypothesis."
+                )
+            row[term] = value / largest
+    return rows[:, :-1], -rows[:, -1]
+
+
+def _less(a: Form, b: Form, times: Fraction = Fraction(1)) -> Form:
+    return {term: value for term in a | b if (value := a.get(term, 0) - times * b.get(term, 0))}
+
+
+def _independent(forms: list[Form], text: str) -> list[Form]:
+    """Drop restrictions that follow from earlier ones."""
+    reduced: dict[int, Form] = {}
+    kept = []
+    for form in forms:
+        rest = form
+        for pivot, earlier in reduced.items():
+            rest = _less(rest, earlier, rest[pivot] / earlier[pivot]) if pivot in rest else rest
+        if rest.keys() == {CONSTANT}:
+            raise InputError(f"The hypothesis {quote(text)} contradicts itself. Remove a restriction.")
+        if rest:
+            reduced[max(rest)] = rest
+            kept.append(form)
+    if not kept:
+        raise InputError(f"The hypothesis {quote(text)} restricts no term. {_FORMS}")
+    return kept
+
+
+class _Parser:
+    def __init__(self, model: Model) -> None:
+        self.model, formula = model, model.formula
+        self.terms = {fold(name): i for i, name in enumerate(model.terms)}
+        self.columns: dict[str, list[int]] = defaultdict(list)
+        for i, term in enumerate(formula.terms(), formula.intercept):
+            names = [formula.names[column] for column in term.columns]
+            for name in {*names, ":".join(names), ":".join(reversed(names))}:
+                self.columns[fold(name)].append(i)
+        # Names may hold spaces, signs and commas, so the longest one that fits is taken first.
+        spellings = sorted({*self.terms, *self.columns}, key=len, reverse=True)
+        names_pattern = "|".join(re.escape(name) + r"(?![\w.\[^])" * name[-1].isalnum() for name in spellings)
+        self.token = re.compile(rf" ?(?:({names_pattern})|({_NUMBER})|([-−+*×/=,;])|([^-−+*×/=,;]+))", re.DOTALL)
+
+    def forms(self, text: str) -> Iterator[Form]:
+        self.text = text
+        sides: list[list[tuple[int, str]]] = [[]]
+        for match in self.token.finditer(fold(text) + ","):
+            kind = match.lastindex or 0
+            word = match[kind]
+            if kind == 4:
+                raise unknown("term", word.strip(), [*self.model.terms, *self.model.formula.names])
+            if kind == 3 and word in ",;":
+                yield from self._restriction(sides) if sides != [[]] else ()
+                sides = [[]]
+            elif kind == 3 and word == "=":
+                sides.append([])
+            else:
+                sides[-1].append((kind, word))
+
+    def _restriction(self, sides: list[list[tuple[int, str]]]) -> Iterator[Form]:
+        first, rest = sides[0], sides[1:]
+        if len(first) == 1 and first[0][0] == 1:
+            name = first[0][1]
+            if name in self.columns and (not rest or (rest == [[(2, "0")]] and name not in self.terms)):
+                estimated = [term for term in self.columns[name] if not np.isnan(self.model.coef[term])]
+                yield from ({term: Fraction(1)} for term in estimated or self.columns[name])
+                return
+            rest = rest or [[(2, "0")]]
+        if not rest:
+            raise InputError(f'The hypothesis {quote(self.text)} lacks an "=". {_FORMS}')
+        yield from (_less(a, b) for a, b in pairwise(map(self._sum, [first, *rest])))
+
+    def _sum(self, tokens: list[tuple[int, str]]) -> Form:
+        shape = "".join("xn"[kind - 1] if kind < 3 else {"−": "-", "×": "*"}.get(word, word) for kind, word in tokens)
+        item = r"(?:n(?:/n)?(?:\*?x)?|x)(?:[*/]n)?"
+        if not re.fullmatch(rf"[+-]?{item}(?:[+-]{item})*", shape):
+            raise InputError(f"The hypothesis {quote(self.text)} is not a sum of terms on each side. {_FORMS}")
+        form: Form = {}
+        for match in re.finditer(rf"[+-]?{item}", shape):
+            term, value = CONSTANT, Fraction(1 if match[0][0] == "-" else -1)
+            for i in range(*match.span()):
+                if shape[i] == "x":
+                    term = self._term(tokens[i][1])
+                elif shape[i] == "n":
+                    number = Fraction(tokens[i][1])
+                    if i and shape[i - 1] == "/" and not number:
+                        raise InputError(f"The hypothesis {quote(self.text)} divides by zero. Mend the number.")
+                    value = value / number if i and shape[i - 1] == "/" else value * number
+            form = _less(form, {term: value})
+        return form
+
+    def _term(self, name: str) -> int:
+        if name in self.terms:
+            return self.terms[name]
+        first, *others = self.columns[name]
+        if others:
+            raise InputError(f"{quote(name)} has several terms. Name one, such as {quote(self.model.terms[first])}.")
+        return first
