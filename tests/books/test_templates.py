@@ -157,3 +157,32 @@ def test_start(changed, rows, columns):
     assert not any("Neighborhood" in str(value) for value in all_values(path))
     drawn = set(np.ravel(cached(path, "Chart data", "B5:B504")))
     assert drawn <= set(data[:, 0]) and len(drawn) > 0.95 * min(rows, 500)
+
+
+def test_betas(changed):
+    path = changed("betas", {"Returns": {"D6": None, "C50": -9, "G125": 20}, "Rolling": {"B3": 24}})
+    rate, market, *assets = np.array(cached(path, "Returns", "B6:G125"), float).T
+    for row, asset in enumerate(assets, 9):
+        listed = ~np.isnan(asset)
+        expected = coefficients((asset - rate)[listed], (market - rate)[listed])
+        assert_grid(cached(path, "Betas", f"B{row}:G{row}"), [[*expected, "*", "*", "*", listed.sum()]])
+    assert_grid(cached(path, "Rolling", "E125"), coefficients((assets[-1] - rate)[-24:], (market - rate)[-24:])[1])
+
+
+def test_pricing(changed):
+    path = changed("pricing", {"Cars": {"A6": 9000, "D7": "Electric", "D8": "Electric"}, "Model": {"C9": "Petrol"}})
+    price, age, miles, fuel, body = zip(*(row for row in cached(path, "Cars", "A6:E165") if None not in row))
+    levels = [(fuel, "Electric"), (fuel, "Hybrid"), (fuel, "Petrol"), (body, "Hatchback"), (body, "SUV")]
+    b = coefficients(np.log(price), age, miles, *([float(cell == level) for cell in cells] for cells, level in levels))
+    assert_grid(np.ravel(cached(path, "Model", "B20:B27")).tolist(), b)
+    assert_grid(cached(path, "Model", "A12"), np.exp(np.dot(b, [1, 5, 48, 0, 0, 1, 0, 1])))
+
+
+def test_forecast(changed):
+    path = changed("forecast", {"Series": {"D37": 260}, "Forecast": {"B4": 0.8}})
+    t = np.arange(40)
+    x = np.array([np.ones(40), t + 1, *(t % 4 == quarter for quarter in (1, 2, 3))])
+    b, _, sse = exact_fit(x[:, :32], np.ravel(cached(path, "Series", "D6:D37")))
+    leverage = x[:, 39] @ np.linalg.solve(x[:, :32] @ x[:, :32].T, x[:, 39])
+    margin = 1.3137029128 * np.sqrt(sse / 27 * (1 + leverage))  # R: qt(0.9, 27)
+    assert_grid(cached(path, "Forecast", "B33:D33"), [(b @ x[:, 39] + margin * np.array([0, -1, 1])).tolist()])

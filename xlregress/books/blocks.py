@@ -37,5 +37,5 @@ def plot_page(page: Page, formula: str, table: Table) -> None:
     page.spill("H4", formula, table, headed)
     page.mirror("A4", page.name, "H4", table, headed)
     page.fit_digits(4, 0, 3 + len(table), 12)
-    page.raw.freeze_panes(4, 0)
+    page.long_table(4)
     page.raw.print_area(0, 0, 45, 5)

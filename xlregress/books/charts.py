@@ -42,9 +42,7 @@ def scatter(
         chart.add_series(
             {
                 **({"data_labels": labels} if one.tag else {}),
-                "name": one.name,
-                "categories": one.x,
-                "values": one.y,
+                **_points(one),
                 "line": {**paint, "width": 1.5, "dash_type": one.line} if one.line else {"none": True},
                 "marker": {
                     "type": "none" if one.line else "circle",
@@ -62,9 +60,34 @@ def scatter(
 def columns(page: Page, cell: str, titles: tuple[str, str, str], series: Series, size: tuple[int, int]) -> None:
     chart = page.book.raw.add_chart({"type": "column"})
     labels = {"value": True, "num_format": "0.00"}
-    chart.add_series({"categories": series.x, "values": series.y, "fill": {"color": BLUE}, "data_labels": labels})
+    chart.add_series({**_points(series), "fill": {"color": BLUE}, "data_labels": labels})
     chart.set_legend({"none": True})
     _place(page, chart, cell, titles, size, {"major_gridlines": {"visible": False}}, {})
+
+
+def over_time(
+    page: Page,
+    cell: str,
+    titles: tuple[str, str, str],
+    lines: Sequence[Series],
+    x_axis: dict[str, Any],
+    band: tuple[Series, Series] | None = None,
+) -> None:
+    """Lines over dates or labels. A band is given as its lower edge and its height."""
+    chart = front = page.book.raw.add_chart({"type": "line"})
+    for one in lines:
+        front.add_series({**_points(one), "line": {"color": one.colour, "width": 1.75}})
+    if band:
+        chart = page.book.raw.add_chart({"type": "area", "subtype": "stacked"})
+        for one, fill in zip(band, ({"none": True}, {"color": "#F8D7C0"})):
+            chart.add_series({**_points(one), "fill": fill, "border": {"none": True}})
+        chart.combine(front)
+    chart.set_legend({"position": "bottom", "delete_series": [0] if band else []})
+    _place(page, chart, cell, titles, (700, 385), {"major_gridlines": {"visible": False}, **x_axis}, {})
+
+
+def _points(series: Series) -> dict[str, str]:
+    return {"name": series.name, "categories": series.x, "values": series.y}
 
 
 def _place(

@@ -213,6 +213,11 @@ class Page:
             self._heights[row] = height
             self.raw.set_row(row, min(height + 2, 400))
 
+    def long_table(self, header: int) -> None:
+        """Keep the header in this row (counted from 1) in view, on screen and on every printed page."""
+        self.raw.freeze_panes(header, 0)
+        self.raw.repeat_rows(header - 1)
+
     def highlight(self, cells: str, condition: str, look: dict[str, Any]) -> None:
         rule = {
             "type": "formula",
@@ -221,6 +226,9 @@ class Page:
             "stop_if_true": True,
         }
         self.raw.conditional_format(cells, rule)
+
+    def grey_gaps(self, cells: str) -> None:
+        self.highlight(cells, f"=ISNA({cells.split(':')[0]})", {"font_color": "#BFBFBF"})
 
     def fit_digits(self, top: int, left: int, bottom: int, right: int) -> None:
         """Leave four decimals only where they show neither too few digits nor too many.

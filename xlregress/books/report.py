@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from xlsxwriter.utility import xl_col_to_name, xl_range_abs
+from xlsxwriter.utility import xl_col_to_name, xl_range, xl_range_abs
 
 from ..cells.model import Model
 from ..cells.tables import Table
@@ -94,9 +94,7 @@ def build_report(job: Job, model: Model) -> bytes:
             data.write(row, column, value, "indent" if textual else "")
     first = len(widths) + 1
     data.spill(f"{xl_col_to_name(first)}1", *call("OLS_RESIDUALS"), headed)
-    corner = f"{xl_col_to_name(first)}2"
-    data.highlight(f"{corner}:{xl_col_to_name(first + 4)}{rows + 1}", f"=ISNA({corner})", {"font_color": "#A6A6A6"})
+    data.grey_gaps(xl_range(1, first, rows, first + 4))
     data.fit_digits(1, first, rows, first + 1)
-    data.raw.freeze_panes(1, 0)
-    data.raw.repeat_rows(0)
+    data.long_table(1)
     return book.close()

@@ -188,7 +188,8 @@ class Calls:
         for i in tall:
             args[i] = args[i][:height] + [[None] * len(args[i][0])] * (height - len(args[i]))
         result = function(*args)
-        return [[typed(cell) for cell in row] for row in result] if isinstance(result, list) else typed(result)
+        rows = result if isinstance(result, list) else [[result]]
+        return self.value([[float(cell) if type(cell) is int else typed(cell) for cell in row] for row in rows])
 
 
 def _filled(rows: list[list[Any]]) -> int:

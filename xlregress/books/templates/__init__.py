@@ -14,6 +14,9 @@ TITLES = {
     "stores": "Regression on a category",
     "salaries": "Two predictors",
     "commercials": "An exercise in simple regression",
+    "betas": "CAPM betas",
+    "pricing": "A pricing model",
+    "forecast": "A forecast from trend and season",
 }
 
 

@@ -1,7 +1,7 @@
 """From one predictor to dummy variables: home size on income, family size and neighborhood."""
 
 from ...functions.example import dataset
-from .lesson import INPUTS, Template, glossary, words_sheet
+from .lesson import INPUTS, Template, glossary, test_style, words_sheet
 
 ROWS = range(6, 16)
 SIZE, INCOME = "Data!$A$5:$A$15", "Data!$B$5:$B$15"
@@ -148,17 +148,18 @@ def _dummies(book: Template) -> None:
     page.array("B27", "=SUMSQ(A6:A15-MMULT(B6:F15,F18:F22))", ["num"])
     page.put("A28", "SSE without")
     page.array("B28", f"=SUMSQ(A6:A15-MMULT(B6:D15,{solve('D')}))", ["num"])
-    without, with_all = (f'OLS_GET({SIZE}, Data!B5:{last}15, "sse")' for last in "CD")
+    page.put("H29", "From OLS_TEST", "section")
+    page.array("H30", f'=OLS_TEST({SIZE}, Data!B5:D15, "Neighborhood")', test_style)
     page.compare(
         29,
         ["By hand", "OLS_"],
         [
-            ("F", "=(B28-B27)/2/(B27/(COUNT(A6:A15)-5))", f"=({without}/{with_all}-1)*(COUNT(A6:A15)-5)/2"),
-            ("P-value", "=F.DIST.RT(B30,2,COUNT(A6:A15)-5)", "=F.DIST.RT(C30,2,COUNT(A6:A15)-5)"),
+            ("F", "=(B28-B27)/2/(B27/(COUNT(A6:A15)-5))", "=I30"),
+            ("P-value", "=F.DIST.RT(B30,2,COUNT(A6:A15)-5)", "=I33"),
         ],
     )
     page.says(
-        "A32",
+        "A34",
         '=IF(B31<0.05,"Yes: at the 5% level they do.","No: differences this large could well be chance.")',
         "bold",
     )
@@ -174,8 +175,8 @@ def _wrong_ways(book: Template) -> None:
     page.lines("A", ROWS, ["=Data!B#", "=Data!C#", "=MATCH(Data!D#,$D$5:$F$5,0)-1", *dummies], "0")
     page.line("H5", ["1. With the code 0, 1, 2", ""], "head")
     page.array("H6", f"=OLS_COEFS({SIZE}, A5:C15)", ["", "num"])
-    page.line("H11", ["2. With all three dummies", ""], "head")
-    page.array("H12", f'=OLS_COEFS({SIZE}, A5:B15, "x", D5:F15)', ["wrap left"])
+    page.line("H16", ["2. With all three dummies", ""], "head")
+    page.array("H17", f'=OLS_COEFS({SIZE}, A5:B15, "x", D5:F15)', ["wrap left"])
     page.section(
         19,
         "1. Coding A, B, C as 0, 1, 2 imposes an order",

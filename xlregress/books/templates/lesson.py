@@ -130,11 +130,27 @@ class Lesson(Page):
         scatter(self, cell, titles, series, (int(7 * sum(self.widths)) + 20, 340))
 
 
-def words_sheet(book: Template, arguments: str, subtitle: str, room: int = 12) -> Lesson:
+def table_style(*styles: str) -> Styles:
+    """For a table with a header row and a column of names. The last style serves all further columns."""
+
+    def style(row: int, column: int) -> str:
+        own = styles[min(column, len(styles)) - 1] if column else "left"
+        return own if row else "head " + (own if own in ("left", "text") else "right")
+
+    return style
+
+
+def test_style(row: int, column: int) -> str:
+    """For the four rows of an F test."""
+    return ["num", "0", "0", "p"][row] if column else ""
+
+
+def words_sheet(book: Template, arguments: str, subtitle: str, room: int, with_errors: str | None = None) -> Lesson:
+    """`with_errors` holds the arguments again, if they are to include a kind of standard error."""
     page = book.sheet("In words", [100], "The result in words", subtitle)
     page.says("A4", f"=OLS_EQUATION({arguments})", "bold")
     page.make_room(3, " " * 150, 100)
-    page.array("A6", f"=OLS_EXPLAIN({arguments})", ["wrap"], room)
+    page.array("A6", f"=OLS_EXPLAIN({with_errors or arguments})", ["wrap"], room)
     for row in range(5, 5 + room):
         page.make_room(row, " " * 150, 100)
     return page

@@ -5,7 +5,7 @@ from itertools import product
 from ...functions.example import dataset
 from ..charts import Series, scatter
 from ..page import GREY, ORANGE
-from .lesson import INPUTS, Template, words_sheet
+from .lesson import INPUTS, Template, table_style, test_style, words_sheet
 
 ROWS = range(6, 22)
 MODEL = "Data!$A$5:$A$21, Data!$B$5:$C$21"
@@ -26,6 +26,7 @@ def fill(book: Template) -> None:
     page.put("E22", "← means", "note")
     _three_ways(book)
     words_sheet(book, MODEL, "Salary is in dollars a week, employment in months and age in years.", 7)
+    _two_groups(book)
     _three_dimensions(book)
 
 
@@ -81,6 +82,35 @@ def _three_ways(book: Template) -> None:
         "The intercept is the salary at age 0 with no employment. Nobody in the data is near that point, so it has no "
         "literal meaning; it only sets the height of the plane.",
     )
+
+
+def _two_groups(book: Template) -> None:
+    intro = "A qualitative variable can enter in two ways. Here it is whether an employee is older or younger."
+    page = book.sheet("Two groups", [16, *[14] * 6], "Separate regressions, or one dummy", intro)
+    page.line("A4", ["Older from the age of", None, 50], ["", "", "input 0"])
+    page.head("A5", ["Group", "Employment", "Older"])
+    page.lines("A", ROWS, ['=IF(C#=1,"Older","Younger")', "=Data!B#", "=IF(Data!C#>=$C$4,1,0)"], ["", "0"])
+    page.head("E5", ["Salary if older", "If younger"], 0)
+    page.lines("E", ROWS, ['=IF(C#=1,Data!A#,"-")', '=IF(C#=0,Data!A#,"-")'], "0")
+    salary = "Data!A5:A21"
+    page.section(23, "Route 1: a regression for each group", "Each group has its own intercept and slope (OLS_BY).")
+    page.array("A25", f"=OLS_BY({salary}, B5:B21, A5:A21)", table_style(*["num"] * 5, "0"))
+    page.paragraph(
+        "A29", "They are compared afterwards. A small p-value says that they do not share one equation (OLS_CHOW)."
+    )
+    page.array("A30", f"=OLS_CHOW({salary}, B5:B21, A5:A21)", test_style)
+    page.section(
+        35,
+        "Route 2: one regression with a 0/1 dummy",
+        "The groups share a slope, and the dummy's coefficient is the gap between them.",
+    )
+    page.array("A37", f"=OLS_TABLE({salary}, B5:C21)", table_style("num", "num", "num", "p", "num"))
+    page.compare(
+        42,
+        ["By hand", "OLS_BY"],
+        [("Slope, older", "=SLOPE(E6:E21,B6:B21)", "=C26"), ("Slope, younger", "=SLOPE(F6:F21,B6:B21)", "=C27")],
+    )
+    page.raw.fit_to_pages(1, 1)
 
 
 def _three_dimensions(book: Template) -> None:

@@ -40,7 +40,7 @@ def fill(book: Template) -> None:
     names, *rows = dataset("homes")
     data.raw.hide_gridlines(1)
     data.raw.set_column(0, 25, 16, book.style("right"))
-    data.raw.freeze_panes(1, 0)
+    data.long_table(1)
     data.head("A1", names, 0)
     data.inputs("A2", rows, ["right"] * 4)
 

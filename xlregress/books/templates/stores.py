@@ -2,7 +2,7 @@
 
 from ...functions.example import dataset
 from ..charts import Series, columns
-from .lesson import INPUTS, Template, words_sheet
+from .lesson import INPUTS, Template, table_style, words_sheet
 
 SOURCE = (
     "18 purchases, in dollars. The data is reconstructed from lecture slides, and gives both "
@@ -53,7 +53,7 @@ def fill(book: Template) -> None:
     page.array(
         "A22",
         f"=OLS_ANOVA({Y}, {X})",
-        lambda r, c: ("head right" if c else "head") if not r else ["", "0", "num", "num", "num", "0.000000"][c],
+        table_style("0", "num", "num", "num", "0.000000"),
     )
     verdict = (
         f'=IF(F.DIST.RT(B18,2,{n}-3)<0.05,"No: at the 5% level the means differ.","They may: at the 5% '
