@@ -109,6 +109,7 @@ def _place(
     chart.set_title(_title(titles[0], bold=True, size=12))
     chart.set_x_axis({**axis, **_title(titles[1]), **x_axis})
     chart.set_y_axis({**axis, **_title(titles[2]), **y_axis})
+    chart.show_blanks_as("span")  # by default LibreOffice draws #N/A as zero
     chart.set_chartarea({"border": {"color": "#D9D9D9"}})
     chart.set_size({"width": size[0], "height": size[1]})
     page.raw.insert_chart(cell, chart, {"description": titles[0], "y_offset": 4})
