@@ -43,7 +43,7 @@ def entry(function: Function) -> list[str]:
         f"## {function.name}\n",
         f"`={function.name}({signature}{lone}, [name, value], ...)`\n",
         f"{function.help} {function.details}".strip() + "\n",
-        *(f"- `{name}`: {text}" for name, text in function.arguments),
+        *(f"- `{name}`: {text}" for name, text, _ in function.arguments),
         f"- Options: {', '.join(f'`{name}`' for name in function.options)}.\n",
         f"{example} `{show(result, 4)}`.\n" if function.single else f"{example}:\n\n{grid(result)}",
     ]

@@ -22,7 +22,7 @@ def excel(xlwings_process):
         return xlwings_bridge.ExcelRange(cells) if position < 2 else cells
 
     return lambda name, *args: xlwings_process(
-        xlwings_bridge.call, "xlregress.udfs", name, [com(arg, i) for i, arg in enumerate(args)]
+        xlwings_bridge.call, "xlregress.udfs", name, [com(arg, i) for i, arg in enumerate(args)], True
     )
 
 

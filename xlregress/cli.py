@@ -9,11 +9,13 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
 from . import __version__
-from .errors import FileError, RegressError, listing
+from .errors import FileError, HostError, RegressError, listing
 
 _SWITCHES = {
     "intercept": "fit an intercept (default); --no-intercept fits through the origin",
@@ -83,6 +85,14 @@ def _parser() -> argparse.ArgumentParser:
     templates.set_defaults(run=_templates)
     templates.add_argument("folder", type=Path, metavar="DIR")
     templates.add_argument("--force", action="store_true", help="replace workbooks that differ from the templates")
+
+    hosts = {"install": (_install, "build an add-in and install it"), "uninstall": (_uninstall, "remove an add-in")}
+    for name, (run, text) in (hosts | {"doctor": (_doctor, "find out why an add-in fails, and what to do")}).items():
+        command = commands.add_parser(name, help=text)
+        command.set_defaults(run=run)
+        if name in hosts:
+            command.add_argument("host", type=str.lower, choices=["excel", "libreoffice"])
+        command.add_argument("--dir", type=Path, help="the folder of the Excel add-in (default: XLSTART)")
     return parser
 
 
@@ -115,8 +125,8 @@ def _fit(args: argparse.Namespace) -> int:
     model = job.model()
     text = summary_json(model) if args.json else summary_text(model, table.grid.sheet)
     if output is not None:
-        from .books.files import replacing
         from .books.report import build_report
+        from .files import replacing
 
         report = build_report(job, model)
         with replacing(output) as file:
@@ -150,6 +160,33 @@ def _templates(args: argparse.Namespace) -> int:
     for path in write_templates(args.folder, args.force):
         print(f"Wrote {path}")
     return 0
+
+
+def _host(args: argparse.Namespace) -> tuple[ModuleType, list[Path | None]]:
+    if args.host != "excel" and args.dir is not None:
+        raise HostError("--dir is for the Excel add-in only. Leave it out.")
+    return import_module(f".hosts.{args.host}.setup", __package__), [args.dir] * (args.host == "excel")
+
+
+def _install(args: argparse.Namespace) -> int:
+    setup, place = _host(args)
+    print(setup.install(*place))
+    return 0
+
+
+def _uninstall(args: argparse.Namespace) -> int:
+    setup, place = _host(args)
+    print(setup.uninstall(*place))
+    return 0
+
+
+def _doctor(args: argparse.Namespace) -> int:
+    from .hosts.doctor import examine
+
+    findings = examine(args.dir)
+    for finding in findings:
+        print(f"PROBLEM  {finding.text}\n         {finding.remedy}" if finding.remedy else f"ok       {finding.text}")
+    return int(any(finding.remedy for finding in findings))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

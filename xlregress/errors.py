@@ -31,6 +31,10 @@ class FileError(RegressError):
     """A file cannot be read, computed or written."""
 
 
+class HostError(RegressError):
+    """An add-in cannot be installed or removed."""
+
+
 def shorten(value: object, width: int = 30) -> str:
     """Users' text on one line, short enough to leave room in a cell for the remedy."""
     text = " ".join(str(value).split())

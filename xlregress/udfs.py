@@ -25,7 +25,7 @@ def _udf(function: Function) -> Callable[..., Any]:
     xw = sys.modules.get("xlwings")
     if xw is None:
         return udf
-    for name, text in [*function.arguments, ("options", function.options_help)]:
+    for name, text in function.argument_help.items():
         # "raw" keeps errors apart from blanks, and skips a Python call per cell.
         udf = xw.arg(name, "raw", doc=text)(udf)
     return xw.func(category="Regression")(udf)

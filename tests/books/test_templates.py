@@ -11,7 +11,7 @@ from tests.support.books import cached, edit, parts
 from tests.support.grids import assert_grid
 from tests.support.outside import ROOT
 from tests.support.rational import exact_fit
-from xlregress import recalc
+from xlregress import FileError, recalc
 from xlregress.books.templates import TITLES, template
 
 WORKBOOKS = ROOT / "workbooks"
@@ -46,7 +46,7 @@ def coefficients(y, *columns):
     return exact_fit([np.ones(len(y)), *columns], y)[0].tolist()
 
 
-@every_template
+@pytest.mark.parametrize("name", [*TITLES, "selfcheck"])
 def test_the_committed_workbook_is_current(name, tmp_path):
     """Machines differ in the last digits. To rebuild: xlregress templates workbooks --force"""
     (tmp_path / "new.xlsx").write_bytes(template(name))
@@ -75,6 +75,13 @@ def test_the_command_keeps_a_workbook_that_was_worked_in(command, tmp_path):
     edit(tmp_path / "new/start.xlsx", "Data", {"A2": 99})
     status, _, error = command("templates", tmp_path / "new")
     assert status == 1 and "start.xlsx" in error and cached(tmp_path / "new/start.xlsx", "Data", "A2") == 99
+
+
+def test_selfcheck_cannot_pass_without_a_spreadsheet_program(tmp_path):
+    path = shutil.copy(WORKBOOKS / "selfcheck.xlsx", tmp_path)
+    assert "PASS" not in all_values(path) and "NOT RUN" in all_values(path)
+    with pytest.raises(FileError, match="RAND"):
+        recalc(path)
 
 
 def test_inflation(changed):

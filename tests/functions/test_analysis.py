@@ -72,13 +72,11 @@ def test_a_wide_search_is_stepwise_and_says_so():
 
 def test_gaps_stay_gaps():
     series = col("r", 1, 4, None, 9, 16, None, None)
-    assert udfs.OLS_LAG(series) == col("lag1(r)", "#N/A", 1, 4, "#N/A", 9, 16, "")
-    assert udfs.OLS_LAG(col("a", "b", "a"), -1) == col("b", "a", "#N/A")
-    assert udfs.OLS_DIFF(series) == col("diff(r)", "#N/A", 3, "#N/A", "#N/A", 7, "", "")
-    assert udfs.OLS_EXCESS(series, 1) == col("r", 0, 3, "#N/A", 8, 15, "", "")
-    assert udfs.OLS_EXCESS(series, col("rf", None, 2, 2, 2, 3, 3, None)) == col(
-        "r", "#N/A", 2, "#N/A", 7, 13, "#N/A", ""
-    )
+    assert udfs.OLS_LAG(series) == col("lag1(r)", "", 1, 4, "", 9, 16, "")
+    assert udfs.OLS_LAG(col("a", "b", "a"), -1) == col("b", "a", "")
+    assert udfs.OLS_DIFF(series) == col("diff(r)", "", 3, "", "", 7, "", "")
+    assert udfs.OLS_EXCESS(series, 1) == col("r", 0, 3, "", 8, 15, "", "")
+    assert udfs.OLS_EXCESS(series, col("rf", None, 2, 2, 2, 3, 3, None)) == col("r", "", 2, "", 7, 13, "", "")
 
 
 def test_rolling_one_term_for_many_columns():

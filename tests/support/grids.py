@@ -28,9 +28,9 @@ def assert_grid(actual, expected, rel=1e-8, abs=1e-10):
         for part, wanted in zip(actual, expected):
             assert_grid(part, wanted, rel, abs)
     elif isinstance(expected, str):
-        assert expected in ("*", actual)
+        assert expected in ("*", actual), (actual, expected)
     else:
-        assert actual == pytest.approx(expected, rel=rel, abs=abs)
+        assert actual == pytest.approx(expected, rel=rel, abs=abs), (actual, expected)
 
 
 def assert_fails(result, error, *mentions):

@@ -60,11 +60,11 @@ def start():
     xlwings.func, xlwings.arg, xlwings.ret = udfs.xlfunc, udfs.xlarg, udfs.xlret
 
 
-def call(module, name, args):
+def call(module, name, args, from_cell=False):
     """What VBA's XLPy.CallUDF does."""
     from xlwings.com_server import XLPython
 
-    return XLPython().CallUDF(module, name, args, None, ExcelRange(None))
+    return XLPython().CallUDF(module, name, args, None, ExcelRange(None) if from_cell else None)
 
 
 def wrappers(module):

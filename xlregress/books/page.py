@@ -30,7 +30,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "text": {"align": "left", "indent": 1, "text_wrap": True},
     "left": {"align": "left"},
     "right": {"align": "right"},
-    "center": {"align": "center"},
+    "fill": {"align": "fill", "text_wrap": False},  # cuts text off at the cell's edge
     "indent": {"align": "left", "indent": 1},
     "p": {"num_format": '[<0.0001]"<0.0001";0.0000', "align": "right"},
     "num": {"num_format": "#,##0.0000", "align": "right"},

@@ -30,7 +30,7 @@ def _summary(page: Page, top: int, table: Table) -> None:
 
     page.mirror(f"A{top + 1}", "Formulas", "A4", table, style)
     summary_magnitudes(page, top, top + notes)
-    same = f'AND(Formulas!A{4 + notes}="Notes",Formulas!A{3 + len(table)}<>"",Formulas!A{4 + len(table)}="")'
+    same = f'AND(Formulas!A{4 + notes}&""="Notes",Formulas!A{3 + len(table)}<>"",Formulas!A{4 + len(table)}="")'
     changed = '"The terms or notes have changed since this page was laid out. Read the Formulas sheet instead."'
     page.paragraph("A3", "", "warning", formula=f'=IFERROR(IF({same},"",{changed}),"")')
 

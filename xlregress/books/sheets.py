@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 
 from ..cells.options import position
 from ..errors import FileError
-from .files import explained
+from ..files import explained
 from .package import Package, is_xlsx
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

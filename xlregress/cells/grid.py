@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, starmap
 from typing import Any, NamedTuple
@@ -47,7 +47,7 @@ class Range:
         ):
             raise InputError(f"The rows of {self.label} differ in length. Pass a rectangle of cells.")
 
-    def filled_height(self, least: int = 0) -> int:
+    def filled_height(self, least: int = 0, empty: Callable[[Any], bool] | None = None) -> int:
         """The height without trailing blank rows, but no less than `least`."""
         rows, end = self.rows, len(self.rows)
         if isinstance(rows, np.ndarray):
@@ -55,7 +55,7 @@ class Range:
         step = 1
         while end > least:
             last = rows[end - 1]
-            if not isinstance(last, list | tuple) or not all(map(_is_empty, last)):
+            if not isinstance(last, list | tuple) or not all(map(empty or _is_empty, last)):
                 break
             # A whole-column reference ends in a million equal rows: compare them in bulk.
             step = min(step, end - least)
@@ -97,6 +97,28 @@ def as_ranges(value: Any, name: str) -> list[Range]:
     if isinstance(value, list) and value and isinstance(value[0], Range):
         return value
     return [as_range(value, name)]
+
+
+def realigned(args: Sequence[Any], heights: Sequence[int]) -> list[Any]:
+    """Bring whole columns, each cut by its host to its own sheet's used rows, to one height again.
+
+    `heights` has each one's full height, and 0 for other arguments. An array computed from a whole column,
+    such as C:C="East", comes uncut and ends in blanks or FALSE.
+    """
+    full = {i: height or len(arg) for i, (arg, height) in enumerate(zip(args, heights)) if height or _is_tall(arg)}
+    sources = {i: as_range(args[i], "") for i in full}
+    used = max(
+        (source.filled_height(1, lambda c: c is False or _is_empty(c)) for source in sources.values()), default=0
+    )
+    out = list(args)
+    for i, source in sources.items():
+        height = used + full[i] - min(full.values())  # so that ranges of unequal height stay so
+        out[i] = [*source.rows[:height], *[(None,) * source.width] * (height - len(source.rows))]
+    return out
+
+
+def _is_tall(value: Any) -> bool:
+    return isinstance(value, list | tuple) and len(value) > 1_048_000
 
 
 class Words(NamedTuple):

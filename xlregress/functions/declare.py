@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..cells import options as settings
+from ..cells.grid import realigned
 from ..cells.tables import Cell, Table, cell
 from ..errors import InputError, RegressError
 from .example import Example
@@ -23,10 +24,11 @@ ERRORS = ("se", "lags", "cluster")
 class Argument(NamedTuple):
     name: str
     help: str
+    data: bool = False  # columns of observations, as opposed to something that may be typed into the formula
 
 
-Y = Argument("known_y", "The values to explain: one column, with or without its header.")
-X = Argument("known_x", "The predictors: one or more columns of numbers or text categories.")
+Y = Argument("known_y", "The values to explain: one column, with or without its header.", data=True)
+X = Argument("known_x", "The predictors: one or more columns of numbers or text categories.", data=True)
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,9 @@ class Function:
     compute: Callable[..., Any]
 
     @property
-    def options_help(self) -> str:
-        return f"Optional name, value pairs: {', '.join(self.options)}."
+    def argument_help(self) -> dict[str, str]:
+        pairs = f"Optional name, value pairs: {', '.join(self.options)}."
+        return {**{argument.name: argument.help for argument in self.arguments}, "options": pairs}
 
     def evaluate(self, *args: Any, numbering: Sequence[int] | None = None) -> Any:
         """The result, raising on bad input."""
@@ -64,6 +67,10 @@ class Function:
             return self.failure(error.cell, str(error))
         except MemoryError:
             return self.failure("#NUM!", "The computer ran out of memory. Use fewer rows or terms.")
+
+    def from_sheet(self, args: Sequence[Any], heights: Sequence[int]) -> Cell | Table:
+        """A call by a host that cuts whole columns to the used rows. `heights` has their full heights, else 0."""
+        return self(*realigned(args, heights))
 
     def failure(self, error: str, reason: str) -> Cell | Table:
         if self.reports:

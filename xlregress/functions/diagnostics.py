@@ -82,7 +82,7 @@ def ols_diagnostics(y: Any, x: Any, options: Options) -> Table:
 
 
 @declare(
-    Argument("known_x", X.help),
+    Argument("known_x", X.help, data=True),
     options=(*(name for name in MODEL if name != "intercept"), "labels"),
     lone=None,
     example=Example("homes", Ref("B1:D11")),

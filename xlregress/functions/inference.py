@@ -40,7 +40,7 @@ def ols_test(y: Any, x: Any, hypothesis: Any, options: Options) -> Table:
 @declare(
     Y,
     X,
-    Argument("groups", "A label for each row, such as before or after."),
+    Argument("groups", "A label for each row, such as before or after.", data=True),
     options=(*MODEL, *ERRORS, "labels"),
     example=homes(Ref("D1:D11"), x="B1:B11"),
 )

@@ -32,7 +32,7 @@ def _body(fits: Fits, reported: Any = True) -> Table:
 
 
 @declare(
-    Argument("known_ys", "The values to explain: a column for each regression."),
+    Argument("known_ys", "The values to explain: a column for each regression.", data=True),
     X,
     options=_OPTIONS,
     example=Example("homes", Ref("A1:B11"), Ref("C1:C11")),
@@ -49,7 +49,7 @@ def ols_each(ys: Any, x: Any, options: Options) -> Table:
 @declare(
     Y,
     X,
-    Argument("groups", "A label for each row."),
+    Argument("groups", "A label for each row.", data=True),
     options=_OPTIONS,
     example=homes(Ref("D1:D11"), x="B1:B11"),
 )

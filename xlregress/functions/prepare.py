@@ -12,7 +12,6 @@ from ..cells.grid import Range, as_range
 from ..cells.layout import Layout, locate, orient
 from ..cells.options import Options
 from ..cells.tables import Table
-from ..cells.values import NA
 from ..core.wide import Array
 from ..errors import InputError, ModelError
 from .declare import Argument, declare
@@ -25,7 +24,7 @@ def _locate(value: Any, name: str, options: Options) -> tuple[Range, Layout]:
 
 
 @declare(
-    Argument("categories", "One or more columns of category labels, as text or numbers."),
+    Argument("categories", "One or more columns of category labels, as text or numbers.", data=True),
     options=("base", "all", "headers", "labels"),
     lone="base",
     example=Example("homes", Ref("D1:D11"), "C"),
@@ -56,7 +55,7 @@ def ols_dummies(categories: Any, options: Options) -> Table:
     return tables.aligned(layout, header, np.hstack(blocks).tolist(), options.labels)
 
 
-_SERIES = Argument("x", "One or more columns in time order, oldest first.")
+_SERIES = Argument("x", "One or more columns in time order, oldest first.", data=True)
 
 
 def _earlier(values: Array, lag: int) -> Array:
@@ -66,7 +65,7 @@ def _earlier(values: Array, lag: int) -> Array:
 
 @declare(_SERIES, options=("lag", "headers", "labels"), lone="lag", example=Example("inflation", Ref("B1:C5")))
 def ols_lag(x: Any, options: Options) -> Table:
-    """Beside each row, the values of the row before, or of `lag` rows before. A gap shows #N/A, and so stays a gap.
+    """Beside each row, the values of the row before, or of `lag` rows before. A gap stays empty.
 
     Columns of text categories can be lagged too.
     """
@@ -74,35 +73,37 @@ def ols_lag(x: Any, options: Options) -> Table:
     layout.stop = min(layout.height, layout.stop + max(options.lag, 0))  # the last values move down into blank rows
     names = layout.names([source], "X")
     values, levels = read_columns([source], names, layout, text=True).take(None, layout)
-    body = tables.numbers(_earlier(values, options.lag))
+    body = tables.numbers(_earlier(values, options.lag), "")
     for column, own in levels.items():
         labels = own.labels
         for row in body:
-            row[column] = NA if row[column] == NA else tables.cell(labels[int(row[column])])
+            row[column] = "" if row[column] == "" else tables.cell(labels[int(row[column])])
     stem = f"lag{options.lag}" if options.lag >= 0 else f"lead{-options.lag}"
     return tables.aligned(layout, [f"{stem}({name})" for name in names], body, options.labels)
 
 
 @declare(_SERIES, options=("lag", "headers", "labels"), lone="lag", example=Example("inflation", Ref("B1:C5")))
 def ols_diff(x: Any, options: Options) -> Table:
-    """Beside each row, its change since the row before, or since `lag` rows before. It is #N/A if either is a gap."""
+    """Beside each row, its change since the row before, or since `lag` rows before. It is empty if either is a gap."""
     source, layout = _locate(x, "x", options)
     names = layout.names([source], "X")
     values = read_columns([source], names, layout).numbers
     header = [f"diff{options.lag if options.lag != 1 else ''}({name})" for name in names]
     with np.errstate(over="ignore"):
-        return tables.aligned(layout, header, tables.numbers(values - _earlier(values, options.lag)), options.labels)
+        return tables.aligned(
+            layout, header, tables.numbers(values - _earlier(values, options.lag), ""), options.labels
+        )
 
 
 @declare(
-    Argument("returns", "One or more columns of returns."),
+    Argument("returns", "One or more columns of returns.", data=True),
     Argument("rf", "The risk-free rate: a column beside the returns, or one cell for every row."),
     options=("headers", "labels"),
     lone=None,
     example=Example("inflation", Ref("C1:C5"), 0.5),
 )
 def ols_excess(returns: Any, rf: Any, options: Options) -> Table:
-    """Returns less the risk-free rate, beside the data. A gap in either shows #N/A, and so stays a gap.
+    """Returns less the risk-free rate, beside the data. A gap in either stays empty.
 
     In a sheet, `returns - rf` would turn a blank into `-rf`, and bias a beta unseen.
     """
@@ -119,4 +120,4 @@ def ols_excess(returns: Any, rf: Any, options: Options) -> Table:
     names = layout.names([source], "X")
     with np.errstate(over="ignore"):
         excess = read_columns([source], names, layout).numbers - rates
-    return tables.aligned(layout, names, tables.numbers(excess), options.labels)
+    return tables.aligned(layout, names, tables.numbers(excess, ""), options.labels)

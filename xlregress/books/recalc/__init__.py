@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import FileError
-from ..files import explained, replacing
+from ...files import explained, replacing
 from ..package import Package, is_xlsx
 from .patch import SheetPatch, write
 from .schedule import Calculation

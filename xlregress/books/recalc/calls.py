@@ -7,7 +7,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from ...cells.grid import Range
 from ...cells.values import ErrorValue, typed
 from ...functions import Function
 from ..area import ROWS, Area
@@ -26,6 +25,7 @@ Term: TypeAlias = Any  # an Area, an Expression, one value, or a list of rows
 
 
 class Cells(Protocol):
+    def need(self, area: Area) -> None: ...
     def read(self, area: Area) -> list[list[Any]]: ...
     def used_rows(self, sheet: str) -> int: ...
 
@@ -175,28 +175,18 @@ class Calls:
             raise Unsupported(f"gives {name} arguments that it does not take") from None
 
     def ols(self, function: Function, terms: list[Term]) -> Any:
-        """Ranges go straight to the function. Whole columns are cut to one height, as the add-ins cut them."""
-        tall = [i for i, term in enumerate(terms) if shape(term)[0] > ROWS - 1000]
-        args = []
-        for i, term in enumerate(terms):
-            if i in tall and isinstance(term, Area):
-                term = self.cells.read(term._replace(height=max(self.cells.used_rows(term.sheet) - term.top, 1)))
-            args.append(self.rows(term) if i in tall else self.value(term))
-        if len({shape(terms[i])[0] for i in tall}) > 1:
-            return function.failure("#VALUE!", "The ranges differ in height. Select ranges of equal height.")
-        height = max((_filled(args[i]) for i in tall), default=0)
-        for i in tall:
-            args[i] = args[i][:height] + [[None] * len(args[i][0])] * (height - len(args[i]))
-        result = function(*args)
+        """Ranges go straight to the function, and whole columns are cut as the add-ins cut them."""
+        args, heights = [], []
+        for term in terms:
+            cut = isinstance(term, Area) and term.bottom == ROWS
+            heights.append(term.height if cut else 0)
+            if cut:
+                self.cells.need(term)
+                term = term._replace(height=max(self.cells.used_rows(term.sheet) - term.top, 1))
+            args.append(self.value(term))
+        result = function.from_sheet(args, heights)
         rows = result if isinstance(result, list) else [[result]]
         return self.value([[float(cell) if type(cell) is int else typed(cell) for cell in row] for row in rows])
-
-
-def _filled(rows: list[list[Any]]) -> int:
-    """The height without trailing blanks, or the trailing FALSE of a condition on a whole column."""
-    if len(rows) > ROWS - 1000 and len(rows[0]) == 1 and rows[-1][0] is False:
-        rows = rows[: _head([rows]) - 1] or rows[:1]
-    return Range("", rows).filled_height(1)
 
 
 def bare_name(name: str) -> str:

@@ -4,8 +4,9 @@ from importlib import import_module
 from pathlib import Path
 
 from ...errors import FileError, listing
-from ..files import explained, replacing
+from ...files import explained, replacing
 from .lesson import build
+from .selfcheck import selfcheck
 
 TITLES = {
     "start": "Regression on your own data",
@@ -21,12 +22,14 @@ TITLES = {
 
 
 def template(name: str) -> bytes:
+    if name == "selfcheck":
+        return selfcheck()
     return build(TITLES[name], import_module(f"{__name__}.{name}").fill)
 
 
 def write_templates(folder: Path, force: bool = False) -> list[Path]:
     """A workbook that differs from its template may hold someone's work, so only `force` replaces it."""
-    books = {folder / f"{name}.xlsx": template(name) for name in TITLES}
+    books = {folder / f"{name}.xlsx": template(name) for name in (*TITLES, "selfcheck")}
     with explained("write to", folder):
         folder.mkdir(parents=True, exist_ok=True)
         changed = [path.name for path, data in books.items() if path.exists() and path.read_bytes() != data]

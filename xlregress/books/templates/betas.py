@@ -51,7 +51,6 @@ def fill(book: Template) -> None:
     page.head("A5", ["Month"], 0)
     page.lines("A", range(6, LAST + 1), ["=Returns!A#"], "yyyy-mm")
     page.array("B5", f"=OLS_EXCESS(Returns!C5:G{LAST}, Returns!B5:B{LAST})", lambda r, _: "0.00" if r else "head right")
-    page.grey_gaps(f"B6:F{LAST}")
     page.long_table(5)
 
 

@@ -72,7 +72,8 @@ def _model(book: Template) -> None:
     page.paragraph(
         "A13", "95 in 100 such cars should be priced between the bounds. The standard error is in logs.", "note"
     )
-    levels = "+".join(f'SUMIF(A20:A40,{c}8&"["&{c}9&"]",B20:B40)' for c in "CD")
+    # Calc finds no text of an add-in's table equal to any other, unless &"" has copied it.
+    levels = "+".join(f'SUMPRODUCT(--(A20:A40&""={c}8&"["&{c}9&"]"),B20:B40)' for c in "CD")
     page.compare(
         15, ["By hand", "OLS_PREDICT"], [("EXP of the sum of terms", f"=EXP(B20+B21*A9+B22*B9+{levels})", "=A12")]
     )
@@ -101,5 +102,5 @@ def _checks(book: Template) -> None:
     more = ", ".join(f'"versus", Cars!$B$5:${column}${LAST}' for column in "CE")
     formula = f'=OLS_COMPARE({PRICE}, Cars!$B$5:$B${LAST}, {more}, "log", Cars!$A$5, "se", Model!$B$4)'
     page.array("A4", formula, table_style("num"), room=24)
-    page.highlight("A5:G28", '=$A5="Observations"', {"num_format": "0", "top": 1})
-    page.highlight("B5:G28", '=AND($A5="P-value",B5<0.0001)', {"num_format": '"<0.0001"'})
+    page.highlight("A5:G28", '=$A5&""="Observations"', {"num_format": "0", "top": 1})
+    page.highlight("B5:G28", '=AND($A5&""="P-value",B5<0.0001)', {"num_format": '"<0.0001"'})

@@ -47,8 +47,8 @@ def fill(book: Template) -> None:
     page = book.sheet("Summary", [46, *[14] * 6], "Summary", "From OLS_SUMMARY, on the Data sheet.")
     page.array("A4", f"=OLS_SUMMARY({MODEL})", summary_style, ROOM)
     cut = '"The summary is cut short because this program does not spill. Save, then run xlregress recalc."'
-    page.says("A3", f'=IFERROR(IF(INDEX(A4:A4000,ROWS(OLS_SUMMARY({MODEL})))="",{cut},""),"")', "warning")
-    page.highlight(f"A18:A{ROOM + 3}", '=A18="Notes"', {"bold": True, "font_color": NAVY})
+    page.says("A3", f'=IFERROR(IF(INDEX(A4:A4000,ROWS(OLS_SUMMARY({MODEL})))&""="",{cut},""),"")', "warning")
+    page.highlight(f"A18:A{ROOM + 3}", '=A18&""="Notes"', {"bold": True, "font_color": NAVY})
     summary_magnitudes(page, 3, ROOM + 2)
 
     words_sheet(book, MODEL, "The sentences describe association, which need not be cause.", 20)

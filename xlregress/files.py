@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from ..errors import FileError
+from .errors import FileError
 
 _REMEDIES = {
     errno.ENOENT: "Check the name and the folder.",

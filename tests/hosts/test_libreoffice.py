@@ -1,0 +1,125 @@
+"""The extension in real, headless LibreOffice."""
+
+import os
+import shutil
+
+import openpyxl
+import pytest
+
+from tests.support import calc
+from tests.support.books import make
+from tests.support.grids import INTERCEPT, SLOPE, X, Y, assert_grid, cols
+from tests.support.outside import ROOT
+from xlregress import recalc
+from xlregress.books.package import Package
+from xlregress.books.templates import TITLES
+from xlregress.functions import FUNCTIONS
+from xlregress.hosts.libreoffice.build import argument_help
+
+DATA = [["y", "x", "z", "gappy", "broken"], *cols(Y, X, [3, 1, 4, 1, 5, 9, 2, 6], X, X), [99, None, 0, "=NA()", "=1/0"]]
+FORMULAS = {
+    "G1": ("OLS_SLOPE(A1:A9,B1:B9)-SLOPE(A2:A9,B2:B9)", 0),
+    "G2": ("INDEX(OLS_COEFS(A1:A9,B1:C9),1,2)-INDEX(LINEST(A2:A9,B2:C9),1,3)", 0),
+    "G3": ("INDEX(OLS_COEFS(A1:A9,B1:C9),2,2)-INDEX(LINEST(A2:A9,B2:C9),1,2)", 0),
+    "G4": ("INDEX(OLS_COEFS(A1:A9,B1:C9,FALSE),2,2)-INDEX(LINEST(A2:A9,B2:C9,FALSE),1,1)", 0),
+    "G5": ("OLS_INTERCEPT(A:A,B:B)", INTERCEPT),
+    "G6": ("OLS_SLOPE(A1:A10,D1:D10)", SLOPE),
+    "G7": ("OLS_SLOPE(A1:A10,E1:E10)", "#DIV/0!"),
+    "G8": ('OLS_SLOPE(A:A,E:E,"include",C:C>0)', SLOPE),
+    "G9": ('OLS_GET(A1:A9,B1:B9,"n",,"checks",FALSE)', 8),
+    "G10": (
+        "INDEX(OLS_COEFS(A1:A9,B1:B8),2,1)",
+        "known_y has 9 rows but known_x has 8. Select ranges of equal height.",
+    ),
+    "G11": ("ISNA(INDEX(OLS_RESIDUALS(A1:A10,B1:B10),10,1))", 1),
+}
+
+
+@pytest.fixture(scope="module")
+def office():
+    try:
+        with calc.office() as ready:
+            yield ready
+    except calc.Unavailable as reason:
+        (pytest.fail if os.environ.get("XLREGRESS_NEEDS_LIBREOFFICE") else pytest.skip)(str(reason))
+
+
+def without_results(source, target):
+    """A copy with no stored result: neither of a formula nor in the body of a spill."""
+    package = Package(source.read_bytes(), source)
+    book = openpyxl.load_workbook(source)
+    for sheet in book:
+        for formula in package.formulas(sheet.title):
+            for row, column in list(formula.extent.cells())[1:]:
+                sheet.cell(row + 1, column + 1).value = None
+    book.save(target)
+    return str(target)
+
+
+@pytest.fixture(scope="module")
+def calculated(office):
+    paths = {name: without_results(ROOT / f"workbooks/{name}.xlsx", office.home / f"{name}.xlsx") for name in TITLES}
+    paths["selfcheck"] = str(shutil.copy(ROOT / "workbooks/selfcheck.xlsx", office.home))
+    cells = {cell: f"{{={formula}}}" for cell, (formula, _) in FORMULAS.items()}
+    paths["own"] = str(make(office.home / "own.xlsx", {"S": {"A1": DATA, **cells}}))
+    results = office.drive("recalculate", paths=list(paths.values()))
+    return {name: results[path] for name, path in paths.items()}
+
+
+@pytest.mark.parametrize("name", TITLES)
+def test_every_cell_of_a_template_equals_recalc(office, calculated, name, tmp_path):
+    path = tmp_path / "ours.xlsx"
+    recalc(office.home / f"{name}.xlsx", path)
+    ours = Package(path.read_bytes(), path)
+    for sheet, theirs in calculated[name].items():
+        rows = [["" if cell is None else cell for cell in row] for row in ours.values(sheet)]
+        height, width = max(len(rows), len(theirs)), max(len(rows[0]), len(theirs[0]))
+        padded = [
+            [[*row, *[""] * width][:width] for row in [*grid, *[[]] * height][:height]] for grid in (theirs, rows)
+        ]
+        assert_grid(*padded, rel=1e-9, abs=1e-9)
+
+
+def test_formulas_agree_with_slope_and_linest(office, calculated):
+    assert_grid([row[6] for row in calculated["own"]["S"]], [value for _, value in FORMULAS.values()], abs=1e-12)
+    saved = openpyxl.load_workbook(office.home / "own.xlsx.saved.xlsx")["S"]["G5"].value
+    assert saved.text == "=OLS_INTERCEPT(A:A,B:B)"
+
+
+def test_selfcheck_fails_only_where_calc_cannot_spill(calculated):
+    results = dict(calculated["selfcheck"]["Self-check"][5:])
+    assert {name for name, verdict in results.items() if verdict != "PASS"} <= {"A table spills"}
+    assert len(results) == 15
+
+
+def test_help(office):
+    expected = {name: [function.help, *dict(argument_help(function)).values()] for name, function in FUNCTIONS.items()}
+    assert office.drive("descriptions") == expected
+
+
+def test_one_worker_is_restarted_and_does_not_outlive_calc(office):
+    first, second, third, left = office.drive("lifetime")
+    assert first == second and first[0] == third[0] == pytest.approx(2)
+    assert len(first[1]) == len(third[1]) == 1 and first[1] != third[1] and left == []
+
+
+def test_doctor_and_uninstall(office):
+    assert office.command("doctor").returncode == 0
+    first = office.python
+    office.python = first.with_name("elsewhere")
+    office.python.symlink_to(first.resolve())
+    first.unlink()
+    done = office.command("doctor")
+    assert done.returncode == 1 and "has moved" in done.stdout and "xlregress install libreoffice" in done.stdout
+    assert "Removed" in office.command("uninstall", "libreoffice").stdout
+    assert "not installed" in office.command("doctor").stdout
+
+
+def test_an_old_libreoffice_is_refused(command, tmp_path, monkeypatch):
+    for name in ("soffice", "unopkg"):
+        (tmp_path / name).write_text("#!/bin/sh\necho LibreOffice 7.4.7.2\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "7.4 is too old" in command("install", "libreoffice")[2]
+    status, out, _ = command("doctor")
+    assert status == 1 and "25.2 or later" in out

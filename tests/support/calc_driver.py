@@ -1,0 +1,125 @@
+"""Drives a headless Calc. Run by LibreOffice's own Python, with a task's name and its arguments as JSON."""
+
+import contextlib
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import uno
+from com.sun.star.beans import PropertyValue
+from com.sun.star.connection import NoConnectException
+
+
+def start():
+    address = f"pipe,name=xlregress{os.getpid()};urp;"
+    command = ["soffice", "--headless", "--norestore", f"--accept={address}"]
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    local = uno.getComponentContext()
+    resolver = local.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", local)
+    for _ in range(600):
+        try:
+            return process, resolver.resolve(f"uno:{address}StarOffice.ComponentContext").ServiceManager
+        except NoConnectException:
+            time.sleep(0.1)
+    raise TimeoutError("Calc did not start")
+
+
+def load(url="private:factory/scalc"):
+    return DESKTOP.loadComponentFromURL(url, "_blank", 0, (PropertyValue(Name="Hidden", Value=True),))
+
+
+def shown(cells):
+    """Values, with an error as its text."""
+    rows = [list(row) for row in cells.getDataArray()]
+    for r, row in enumerate(rows):
+        for c in (c for c, value in enumerate(row) if value is None):
+            row[c] = cells.getCellByPosition(c, r).String
+    return rows
+
+
+def recalculate(paths):
+    results = {}
+    for path in paths:
+        book = load(Path(path).as_uri())
+        book.calculateAll()
+        results[path] = {}
+        for sheet in book.Sheets:
+            cursor = sheet.createCursor()
+            cursor.gotoEndOfUsedArea(True)
+            end = cursor.RangeAddress
+            results[path][sheet.Name] = shown(sheet.getCellRangeByPosition(0, 0, end.EndColumn, end.EndRow))
+        book.storeToURL(
+            Path(f"{path}.saved.xlsx").as_uri(), (PropertyValue(Name="FilterName", Value="Calc Office Open XML"),)
+        )
+        book.close(True)
+    return results
+
+
+def descriptions():
+    found = SERVICES.createInstance("com.sun.star.sheet.FunctionDescriptions")
+    entries = (
+        {part.Name: part.Value for part in found.getByName(name)} for name in found.ElementNames if "OLS_" in name
+    )
+    return {entry["Name"]: [entry["Description"], *(a.Description for a in entry["Arguments"])] for entry in entries}
+
+
+def processes(mark):
+    found = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if os.getsid(int(folder.name)) == os.getsid(0) and mark in (folder / "cmdline").read_bytes():
+                found.append(int(folder.name))
+    return found
+
+
+def lifetime():
+    """Kill the worker between two calls; then kill Calc."""
+    sheet = load().Sheets[0]
+    sheet.getCellRangeByName("A1:B3").setDataArray(((2, 1), (4, 2), (6, 3)))
+    report = []
+    for row in range(3):
+        sheet.getCellByPosition(3, row).Formula = "=OLS_SLOPE(A1:A3;B1:B3)"
+        report.append([sheet.getCellByPosition(3, row).Value, processes(b"libreoffice.worker")])
+        if row == 1:
+            os.kill(report[-1][1][0], signal.SIGKILL)
+    for calc in processes(b"soffice.bin"):
+        os.kill(calc, signal.SIGKILL)
+    deadline = time.monotonic() + 20
+    while processes(b"libreoffice.worker") and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return [*report, processes(b"libreoffice.worker")]
+
+
+def timings(rows, columns, formulas, copies):
+    """Seconds for a full recalculation with so many copies of each array formula."""
+    book = load()
+    sheet = book.Sheets[0]
+    data = tuple(tuple(random.gauss(5, 1) for _ in range(columns + 1)) for _ in range(rows))
+    sheet.getCellRangeByPosition(0, 0, columns, rows - 1).setDataArray(data)
+    seconds = []
+    for formula in formulas:
+        for copy in range(copies):
+            sheet.getCellRangeByPosition(columns + 2, copy, columns + 2, copy).setArrayFormula(formula)
+        runs = []
+        for _ in range(3):
+            began = time.perf_counter()
+            book.calculateAll()
+            runs.append(time.perf_counter() - began)
+        assert sheet.getCellByPosition(columns + 2, copies - 1).getError() == 0
+        seconds.append(min(runs))
+        sheet.Columns[columns + 2].clearContents(1023)
+    return seconds
+
+
+if __name__ == "__main__":
+    PROCESS, SERVICES = start()
+    DESKTOP = SERVICES.createInstance("com.sun.star.frame.Desktop")
+    print(json.dumps(globals()[sys.argv[1]](**json.load(sys.stdin))), flush=True)
+    with contextlib.suppress(Exception):  # the connection goes down with it
+        DESKTOP.terminate()
+    PROCESS.wait(60)

@@ -1,0 +1,120 @@
+"""xlregress.xlam, from the declarations and the VBA files in this folder."""
+
+import json
+import re
+import sys
+import tempfile
+from importlib.metadata import distribution
+from pathlib import Path
+from string import Template
+
+from pyopenvba import ExcelFile
+
+from ...cells.values import ERROR_NUMBERS
+from ...errors import HostError
+from ...functions import FUNCTIONS, Function
+from ..launch import FLAGS, Build
+
+HERE = Path(__file__).parent
+
+
+def literal(text: str) -> str:
+    """A VBA expression for any text, in ASCII and in lines short enough for the compiler."""
+    parts = []
+    units = text.encode("utf-16-le")
+    narrow = "".join(chr(int.from_bytes(units[i : i + 2], "little")) for i in range(0, len(units), 2))
+    for plain, other in re.findall(r"([ -~]{1,200})|(.)", narrow, re.DOTALL):
+        parts.append('"' + plain.replace('"', '""') + '"' if plain else f"ChrW({ord(other)})")
+    lines = [""]
+    for part in parts or ['""']:
+        lines += [""] * (len(lines[-1]) > 300)
+        lines[-1] += f"{part} & "
+    return "_\n        ".join(lines).removesuffix(" & ")
+
+
+def launch_command(python: str) -> str:
+    """No shell reads this: Windows splits it, after the DLL has put in $(CLSID)."""
+    if (
+        "$(" in python
+        or '"' in python
+        or (sys.platform == "win32" and python.encode("mbcs", "replace").decode("mbcs") != python)
+    ):
+        raise HostError(
+            f"xlwings cannot start {python}, because of a character in that path. Install Python in another folder."
+        )
+    windowless = Path(python).with_name("pythonw.exe")
+    return (
+        f'"{windowless if windowless.exists() else python}" {" ".join(FLAGS)} -m xlregress.hosts.excel.server $(CLSID)'
+    )
+
+
+def dll_paths(version: str) -> list[Path]:
+    """Where pip put xlwings' DLLs for 64-bit and 32-bit Excel. Only its Windows wheels have them."""
+    installed = {file.name: Path(str(file.locate())).resolve() for file in distribution("xlwings").files or ()}
+    names = (f"xlwings{bits}-{version}.dll" for bits in (64, 32))
+    return [installed.get(name, Path(sys.prefix, name)) for name in names]
+
+
+def _filled(file: str, **values: str) -> str:
+    return Template((HERE / file).read_text(encoding="ascii")).substitute(values)
+
+
+def _description(function: Function) -> str:
+    details = ", _\n        ".join(map(literal, function.argument_help.values()))
+    return f'    Describe "{function.name}", {literal(function.help)}, Array( _\n        {details})'
+
+
+def modules(build: Build) -> dict[str, str]:
+    dlls = [str(path) for path in dll_paths(build.xlwings)]
+    licence = Path(str(distribution("xlwings").locate_file("xlwings/addin/License.bas"))).read_text(encoding="ascii")
+    wrappers = (
+        _filled(
+            "Wrapper.bas",
+            name=name,
+            arguments=", ".join(a.name for a in function.arguments),
+            is_table=str(not function.single),
+        )
+        for name, function in FUNCTIONS.items()
+    )
+    errors = (f'        Case "{text}": AsCell = CVErr({number})' for text, number in ERROR_NUMBERS.items())
+    return {
+        "Functions": "\n".join(["Option Explicit\n", *wrappers]),
+        "Bridge": _filled("Bridge.bas", errors="\n".join(errors)),
+        "Connection": _filled(
+            "Connection.bas",
+            build="\n' Build: ".join(re.findall(".{1,500}", json.dumps([*build, *dlls]))),
+            licence="\n".join(line for line in licence.splitlines() if line.startswith("'")),
+            version=build.xlwings,
+            command=literal(launch_command(build.python)),
+            dll64=literal(dlls[0]),
+            dll32=literal(dlls[1]),
+        ),
+        "Help": _filled(
+            "Help.bas",
+            names=literal(" ".join(FUNCTIONS)),
+            descriptions="\n".join(map(_description, FUNCTIONS.values())),
+        ),
+        "Repair": _filled("Repair.bas"),
+    }
+
+
+def addin(build: Build) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "xlregress.xlam")
+        with ExcelFile.create_new(path) as book:
+            project = book.vba_project()
+            for name, source in modules(build).items():
+                project.add_module(f"xlr{name}", source.replace("\n", "\r\n"))
+            project.delete_module("Module1")
+            book.set_module("ThisWorkbook", _filled("ThisWorkbook.cls").replace("\n", "\r\n"))
+            book.save()
+        return path.read_bytes()
+
+
+def recorded(path: Path) -> tuple[Build, list[str]]:
+    """What an add-in was built for, and its DLLs."""
+    with ExcelFile(path) as book:
+        python, functions, xlwings, *dlls = json.loads(
+            "".join(re.findall(r"' Build: ([^\r\n]*)", book.get_module("xlrConnection")))
+        )
+    return Build(python, functions, xlwings), dlls

@@ -1,0 +1,29 @@
+"""The one Python process behind the add-in. xlwings' DLL starts it, and ends it together with Excel."""
+
+import os
+import sys
+
+if __name__ == "__main__":
+    os.chdir(sys.prefix)  # Excel's current folder may be that of a downloaded workbook
+
+import xlwings as xw
+
+from xlregress.functions import FUNCTIONS
+
+
+@xw.func
+@xw.arg("args", "raw")
+@xw.ret("raw")
+def call(*args):  # type: ignore[no-untyped-def]  # xlwings would take annotations for converters
+    """Takes a function's name, the heights of any cut columns and its arguments. Gives rows of cells."""
+    name, heights, *values = args
+    if name not in FUNCTIONS:
+        return [["#NAME?"]]
+    # Excel passes an array of one row with one dimension.
+    values = [(value,) if isinstance(value, tuple) and not isinstance(value[0], tuple) else value for value in values]
+    result = FUNCTIONS[name].from_sheet(values, [int(height) for height in heights])
+    return result if isinstance(result, list) else [[result]]
+
+
+if __name__ == "__main__":
+    xw.serve(sys.argv[1])

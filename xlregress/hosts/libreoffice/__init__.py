@@ -1,0 +1,1 @@
+"""The extension for LibreOffice Calc, served by one worker in the user's own Python."""

@@ -1,0 +1,42 @@
+"""Answers calls from the extension over its standard input and output, until Calc closes them."""
+
+import gc
+import pickle
+import struct
+import sys
+from typing import Any
+
+from ...cells.values import ERROR_NUMBERS
+from ...functions import FUNCTIONS
+
+# Calc's error values are NaNs with these codes in their low bits.
+CODES = {"#N/A": 32767, "#DIV/0!": 532, "#VALUE!": 519, "#NUM!": 503, "#REF!": 524, "#NAME?": 525, "#NULL!": 521}
+_ERRORS: dict[Any, Any] = {
+    text: struct.unpack("<d", struct.pack("<Q", 0x7FF8 << 48 | CODES.get(text, 519)))[0] for text in ERROR_NUMBERS
+}
+
+
+def answer(name: str, args: list[Any], heights: list[int]) -> Any:
+    result = FUNCTIONS[name].from_sheet(args, heights)
+    if isinstance(result, list):
+        return tuple(tuple(map(_ERRORS.get, row, row)) for row in result)
+    return _ERRORS.get(result, result) if isinstance(result, str) else result
+
+
+def main() -> None:
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    while True:
+        gc.disable()  # it would walk a million fresh cells many times over
+        try:
+            request = pickle.load(requests)
+        except EOFError:
+            return
+        pickle.dump(answer(*request), replies, protocol=4)
+        replies.flush()
+        del request
+        gc.enable()
+
+
+if __name__ == "__main__":
+    main()
