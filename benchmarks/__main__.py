@@ -1,0 +1,28 @@
+"""Times each job beside its peers. Run from the repository's root: python -m benchmarks [--seed N] [JOB ...]"""
+
+import argparse
+import warnings
+
+from . import batches, data, digits, fits, programs
+from .timing import HEADER
+
+JOBS = [
+    fits.arrays, fits.tables, fits.categories, fits.robust, fits.exact, batches.rolling, batches.groups, batches.assets,
+    programs.startup, programs.files, programs.libreoffice,
+]  # fmt: skip
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"default: all of {', '.join(job.__name__ for job in JOBS)}")
+parser.add_argument("--seed", type=int, default=2027)
+parser.add_argument("--nist", metavar="DIR", help="instead, count correct digits on the NIST .dat files in this folder")
+args = parser.parse_args()
+warnings.simplefilter("ignore")
+if args.nist:
+    digits.report(args.nist)
+else:
+    print(HEADER)
+    for job in JOBS:
+        if job.__name__ in args.jobs or not args.jobs:
+            data.seed(args.seed)
+            for row in job():
+                print(row, flush=True)
