@@ -25,7 +25,9 @@ def rolling():
     data, ys, xs = frame(y, x), cells(y, "y"), cells(x, "x")
     peer = ("statsmodels RollingOLS", 20, lambda: rolling_by_statsmodels(ys, xs))
     yield from compare("OLS_ROLLING, 5,000 x 3, window 252", lambda: udfs.OLS_ROLLING(ys, xs, 252), peer)
-    job = pl.col("y").least_squares.rolling_ols("x0", "x1", "x2", window_size=252, mode="coefficients", add_intercept=True)
+    job = pl.col("y").least_squares.rolling_ols(
+        "x0", "x1", "x2", window_size=252, mode="coefficients", add_intercept=True
+    )
     peer = ("polars-ols, coefficients only", 2, lambda: data.select(job))
     yield from compare("`rolling`, 5,000 x 3, window 252", lambda: xlregress.rolling(y, x, 252), peer)
 
@@ -52,7 +54,9 @@ def assets():
     def rolling_loop():
         return [RollingOLS(y, x, 252, missing="skip").fit(params_only=True).params for y in returns.T]
 
-    yield from compare("`each`, 500 x 2,500, ragged", lambda: xlregress.each(returns, market), ("statsmodels loop", 20, loop))
+    yield from compare(
+        "`each`, 500 x 2,500, ragged", lambda: xlregress.each(returns, market), ("statsmodels loop", 20, loop)
+    )
     ys = [cells(returns, "y")[0], *np.where(np.isnan(returns), None, returns).tolist()]
     xs = cells(market, "x")
 
@@ -63,4 +67,6 @@ def assets():
     peer = ("statsmodels loop", 20, lambda: from_cells(loop))
     yield from compare("OLS_EACH, 500 x 2,500, ragged", lambda: udfs.OLS_EACH(ys, xs), peer)
     peer = ("RollingOLS loop, coefficients only", 20, lambda: from_cells(rolling_loop))
-    yield from compare("OLS_ROLLING betas, 500 x 2,500, ragged", lambda: udfs.OLS_ROLLING(ys, xs, 252, "term", "x0"), peer)
+    yield from compare(
+        "OLS_ROLLING betas, 500 x 2,500, ragged", lambda: udfs.OLS_ROLLING(ys, xs, 252, "term", "x0"), peer
+    )

@@ -46,7 +46,11 @@ def by_linest(case, folder, command):
 
 def by_libreoffice(case, folder):
     raw = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false"
-    return by_linest(case, folder, ["soffice", f"-env:UserInstallation=file://{folder}/profile", "--headless", "--convert-to", raw, "in.xlsx"])
+    return by_linest(
+        case,
+        folder,
+        ["soffice", f"-env:UserInstallation=file://{folder}/profile", "--headless", "--convert-to", raw, "in.xlsx"],
+    )
 
 
 def by_gnumeric(case, folder):
@@ -54,7 +58,9 @@ def by_gnumeric(case, folder):
 
 
 def report(source):
-    print("| Data | xlregress | its standard errors | R `lm` | statsmodels | LibreOffice | Gnumeric |\n|---|" + "--:|" * 6)
+    print(
+        "| Data | xlregress | its standard errors | R `lm` | statsmodels | LibreOffice | Gnumeric |\n|---|" + "--:|" * 6
+    )
     with tempfile.TemporaryDirectory() as folder:
         for name in nist.NAMES:
             case = nist.read_certified(Path(source, f"{name}.dat"))

@@ -103,7 +103,11 @@ def robust():
     firm = rng.integers(0, 500, len(y))
 
     def errors(name, options, **theirs):
-        return compare(f"`ols`, {name}, 100,000 x 10", lambda: ours(y, x, **options), ("statsmodels", 5, lambda: statsmodels(y, x, **theirs)))
+        return compare(
+            f"`ols`, {name}, 100,000 x 10",
+            lambda: ours(y, x, **options),
+            ("statsmodels", 5, lambda: statsmodels(y, x, **theirs)),
+        )
 
     def residuals():
         fit = xlregress.ols(y, x)
@@ -112,7 +116,9 @@ def robust():
     yield from errors("HC3", {"se": "HC3"}, cov_type="HC3")
     yield from errors("HAC", {"se": "HAC", "lags": 18}, cov_type="HAC", cov_kwds={"maxlags": 18})
     yield from errors("500 clusters", {"cluster": firm}, cov_type="cluster", cov_kwds={"groups": firm})
-    yield from compare("Residual measures, arrays, 100,000 x 10", residuals, ("statsmodels", 5, lambda: influence(y, x)))
+    yield from compare(
+        "Residual measures, arrays, 100,000 x 10", residuals, ("statsmodels", 5, lambda: influence(y, x))
+    )
     ys, xs = cells(y, "y"), cells(x, "x")
 
     def from_cells(job):
@@ -127,4 +133,6 @@ def robust():
 def exact():
     y, x = sample(100_000, 10)
     x[:, 9] = x[:, 0] * (1 + 1e-10 * rng.normal(size=len(y)))
-    yield from compare("`ols`, exact tier, 100,000 x 10", lambda: ours(y, x), ("statsmodels", 1 / 3, lambda: statsmodels(y, x)))
+    yield from compare(
+        "`ols`, exact tier, 100,000 x 10", lambda: ours(y, x), ("statsmodels", 1 / 3, lambda: statsmodels(y, x))
+    )

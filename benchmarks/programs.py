@@ -15,7 +15,10 @@ from .timing import Row, process
 def startup():
     peer = process("-c", "import statsmodels.api", runs=5)[0]
     call = "from xlregress.udfs import *; OLS_TABLE([[1], [3], [2], [5]], [[1], [2], [3], [4]])"
-    jobs = {"Import `xlregress.udfs` and call": ["-c", call], "`fit` on a small CSV": ["-m", "xlregress", "fit", DATA / "homes.csv", "--y", "Income"]}
+    jobs = {
+        "Import `xlregress.udfs` and call": ["-c", call],
+        "`fit` on a small CSV": ["-m", "xlregress", "fit", DATA / "homes.csv", "--y", "Income"],
+    }
     for name, command in jobs.items():
         seconds, memory = process(*command, runs=5)
         yield Row(name, "`import statsmodels.api`", 2, seconds, peer, memory)
@@ -35,20 +38,30 @@ def files():
     with tempfile.TemporaryDirectory() as folder:
         path = workbook(f"{folder}/fit.xlsx", 200_000)
         seconds, memory = process("-m", "xlregress", "fit", path, "--y", "c0", runs=2)
-        script = f"import pandas, statsmodels.api as sm; d = pandas.read_excel({path!r}, engine='openpyxl'); sm.OLS(d.pop('c0'), sm.add_constant(d)).fit().summary()"
-        yield Row("`fit` on 200,000 x 10 xlsx", "`read_excel` + statsmodels", 4, seconds, process("-c", script)[0], memory)
+        script = (
+            f"import pandas, statsmodels.api as sm; d = pandas.read_excel({path!r}, engine='openpyxl'); "
+            f"sm.OLS(d.pop('c0'), sm.add_constant(d)).fit().summary()"
+        )
+        yield Row(
+            "`fit` on 200,000 x 10 xlsx", "`read_excel` + statsmodels", 4, seconds, process("-c", script)[0], memory
+        )
 
         for function in ("OLS_TABLE", "OLS_RESIDUALS"):
             path = workbook(f"{folder}/in.xlsx", 100_000, f"={function}(A:A,B:K)")
             seconds, memory = process("-m", "xlregress", "recalc", path, "-o", f"{folder}/out.xlsx")
-            peer = process("-c", f"import openpyxl; openpyxl.load_workbook({path!r}).save({folder!r} + '/peer.xlsx')")[0]
+            peer = process("-c", f"import openpyxl; openpyxl.load_workbook({path!r}).save({folder!r} + '/peer.xlsx')")[
+                0
+            ]
             yield Row(f"`recalc`, {function}, 100,000 x 10", "openpyxl load and save", 2, seconds, peer, memory)
 
 
 def libreoffice():
     try:
         with calc.office() as office:
-            for name, rows, columns, copies in [("100,000 x 10", 100_000, 10, 1), ("1,000 formulas of 60 x 3", 60, 3, 1_000)]:
+            for name, rows, columns, copies in [
+                ("100,000 x 10", 100_000, 10, 1),
+                ("1,000 formulas of 60 x 3", 60, 3, 1_000),
+            ]:
                 ranges = f"A1:A{rows};B1:{chr(65 + columns)}{rows}"
                 formulas = [f"=INDEX(OLS_TABLE({ranges});2;2)", f"=INDEX(LINEST({ranges};1;1);1;1)"]
                 ours, linest = office.drive("timings", rows=rows, columns=columns, formulas=formulas, copies=copies)

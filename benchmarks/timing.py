@@ -1,6 +1,5 @@
 """Measuring one job beside its peer."""
 
-import os
 import subprocess
 import sys
 import time
@@ -21,7 +20,15 @@ class Row(NamedTuple):
         ratio = self.theirs / self.ours
         verdict = "" if self.target is None else f"{self.target:.2g}x" + " **missed**" * (ratio < self.target)
         memory = "" if self.memory is None else f"{self.memory:,.1f}"
-        cells = [self.job, self.peer, _milliseconds(self.ours), _milliseconds(self.theirs), f"{ratio:.3g}x", verdict, memory]
+        cells = [
+            self.job,
+            self.peer,
+            _milliseconds(self.ours),
+            _milliseconds(self.theirs),
+            f"{ratio:.3g}x",
+            verdict,
+            memory,
+        ]
         return f"| {' | '.join(cells)} |"
 
 
@@ -55,7 +62,10 @@ def compare(name: str, ours: Callable[[], object], *peers: tuple[str, float | No
 def process(*arguments: object, runs: int = 1) -> tuple[float, float]:
     """Seconds and peak MB of a fresh Python process."""
     # A child's peak counts that of its parent, so a small process starts it.
-    watcher = "import os, subprocess as s, sys; _, status, usage = os.wait4(s.Popen(sys.argv[1:], stdout=s.DEVNULL).pid, 0); print(usage.ru_maxrss); sys.exit(status != 0)"
+    watcher = (
+        "import os, subprocess as s, sys; _, status, usage = os.wait4(s.Popen(sys.argv[1:], "
+        "stdout=s.DEVNULL).pid, 0); print(usage.ru_maxrss); sys.exit(status != 0)"
+    )
     results = []
     for _ in range(runs):
         start = time.perf_counter()

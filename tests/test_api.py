@@ -37,3 +37,12 @@ def test_bad_input_raises():
         ols(pd.Series(Y).sort_values(), pd.Series(X))
     with pytest.raises(InputError, match='Did you mean "weights"'):
         ols(Y, X, weight=X)
+
+
+@pytest.mark.parametrize("row", [0, 12_345])
+def test_one_gap_in_a_large_array(row):
+    rng = np.random.default_rng(0)
+    y, x = rng.normal(size=30_000), rng.normal(size=(30_000, 2))
+    expected = ols(np.delete(y, row), np.delete(x, row, axis=0))
+    x[row, 1] = np.nan
+    assert ols(y, x).coef == pytest.approx(expected.coef) and ols(y, x).dropped == 1

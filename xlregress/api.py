@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .cells import options as settings
-from .cells.grid import Range, as_range
+from .cells.grid import Range, as_range, as_ranges
 from .cells.hypothesis import restrictions
 from .cells.many import Many
 from .cells.model import Model
@@ -18,7 +20,7 @@ from .cells.values import label
 from .core.diagnostics import TESTS, Verdict, diagnose
 from .core.fit import FTest, Prediction
 from .core.wide import Array
-from .errors import InputError
+from .errors import InputError, RegressError
 from .functions.declare import ERRORS, MODEL
 from .functions.printing import summary_text
 
@@ -61,6 +63,10 @@ def ols(y: Any, x: Any, **options: Any) -> Result:
     y and x are arrays, lists, pandas objects or (for x) a dict of columns. None and NaN are gaps, and
     text is a category. The keywords are the options of OLS_TABLE. Bad input raises a RegressError.
     """
+    if not options and type(x) is np.ndarray and x.dtype == float and x.size > 50_000:
+        # Looking for gaps would cost a tenth of the fit, which shows them up anyway.
+        with suppress(RegressError):
+            return Result(_sample("ols", y, [replace(as_range(x, "x"), trusted=True)], options))
     return Result(_sample("ols", y, x, options, ("level",)))
 
 
@@ -100,7 +106,7 @@ def _sample(
 ) -> Sample:
     if hasattr(y, "iloc") or hasattr(x, "iloc"):
         _check_indexes({"y": y, "x": x, "groups": groups, **options})
-    parsed = settings.parse(_pairs(options), (*_OPTIONS, *more), owner)
+    parsed = settings.parse(_pairs(options), (*_OPTIONS, *more), owner) if options else settings.Options()
     labels = as_range(_values(groups) if hasattr(groups, "iloc") else groups, "groups") if owner == "by" else None
     return Sample(Sheet(_ranges(y, "y"), _ranges(x, "x"), parsed, labels, many=owner == "each"), parsed)
 
@@ -133,12 +139,14 @@ def _values(series: Any) -> Array:
 
 
 def _ranges(value: Any, name: str) -> list[Range]:
+    if type(value) is np.ndarray:
+        return [as_range(value, name)]
     if isinstance(value, np.ndarray | list | tuple):
         if isinstance(value, np.ma.MaskedArray):
             value = np.ma.filled(value.astype(float), np.nan)
         elif not isinstance(value, np.ndarray) and len(value) and isinstance(value[0], np.ndarray):
             value = [row.tolist() for row in value]
-        return [as_range(np.asarray(value) if isinstance(value, np.ndarray) else value, name)]
+        return as_ranges(np.asarray(value) if isinstance(value, np.ndarray) else value, name)
     if hasattr(value, "columns") and all(dtype == np.float64 for dtype in value.dtypes) and len(value):
         return [Range(name, value.to_numpy(), [label(column) for column in value.columns])]
     if hasattr(value, "iloc") and not hasattr(value, "columns"):

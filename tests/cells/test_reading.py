@@ -1,7 +1,9 @@
 """Each rule for reading cells."""
 
 import datetime as dt
+from decimal import Decimal
 
+import numpy as np
 import pytest
 
 from tests.support.grids import INTERCEPT, SLOPE, X, Y, assert_fails, assert_grid, col, cols
@@ -153,3 +155,22 @@ def test_check_explains_and_never_fails():
     assert lines["Left out"] == "Gap in x: rows 2 to 3." and lines["Result"].startswith("OK: 6 rows")
     assert "#NUM! X2 is a combination of X1" in OLS_CHECK(col(*Y), cols(X, X))[0][1]
     assert 'Did you mean "weights"' in OLS_CHECK(col(*Y), col(*X), "wieghts", 1)[0][1]
+
+
+@pytest.mark.parametrize("share", [0.002, 0.3])
+@pytest.mark.parametrize("gaps", [[None], [None, "", "#N/A", "n/a", -2146826246]])
+def test_large_ranges_follow_the_same_rules(share, gaps):
+    rng = np.random.default_rng(0)
+    y, x = rng.normal(size=9000), rng.normal(size=(9000, 3)).round(3)
+    holed = rng.random(x.shape) < share
+    rows = x.tolist()
+    for i, (row, column) in enumerate(np.argwhere(holed)):
+        rows[row][column] = gaps[i % len(gaps)]
+    kept = ~holed.any(axis=1)
+    last = np.flatnonzero(kept)[-1]
+    expected = np.linalg.lstsq(np.c_[np.ones(9000), x][kept], y[kept])[0]
+    for cell in (x[last, 1].item(), f" {x[last, 1]}", Decimal(str(x[last, 1]))):
+        rows[last][1] = cell
+        assert_grid(OLS_COEFS(col(*y.tolist()), rows, "labels", False), col(*expected))
+    rows[last][1] = "1_0"
+    assert_fails(OLS_COEFS(col(*y.tolist()), rows), "#VALUE!", f"Row {last + 1} of X2")

@@ -92,3 +92,51 @@ def test_robust_errors_on_ill_conditioned_data():
     fit = ols(y, x, se="HC0")
     assert digits(fit.residuals @ fit.residuals, exact_fit(columns, y)[2]) >= 13
     assert digits(fit.se, np.linalg.norm(influence * fit.residuals[:, None], axis=0)) >= 12
+
+
+def hard_case(rng, condition):
+    """A design of about this condition number, with a random choice of further hazards."""
+    n, p = int(rng.choice([12, 60, 400, 6000], p=[0.3, 0.35, 0.3, 0.05])), int(rng.integers(2, 6))
+    left, right = np.linalg.qr(rng.normal(size=(n, p))).Q, np.linalg.qr(rng.normal(size=(p, p))).Q
+    x = left * np.geomspace(1, 1 / condition, p) @ right * np.sqrt(n)
+    if rng.random() < 0.5:  # beyond this, the offset would round the smallest direction away
+        x += 10 ** rng.uniform(0, min(9, 12.5 - np.log10(condition)), p)
+    b = rng.normal(size=p) * (rng.random(p) < 0.8)
+    signal = x @ b + 3
+    noise = np.abs(x).max() * 10 ** -rng.uniform(5, 12) if rng.random() < 0.3 else 10 ** rng.uniform(-1, 2)
+    y = signal + noise * rng.normal(size=n)
+    if rng.random() < 0.15:
+        (y if rng.random() < 0.5 else x[:, 0])[rng.integers(3)] = 10 ** rng.uniform(3, 9)
+    x *= 10 ** rng.uniform(-8, 8, p) if rng.random() < 0.5 else 1
+    return y, x, 10 ** rng.uniform(-2, 2, n) if rng.random() < 0.2 else None
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [np.geomspace(1, 1e12, 500), np.geomspace(5, 200, 500)],
+    ids=["1 to 1e12", "around the switch"],
+)
+def test_twelve_digits_at_every_condition(conditions):
+    rng, used = np.random.default_rng(7), []
+    for condition in conditions:
+        y, x, weights = hard_case(rng, condition)
+        fit = ols(y, x, weights=weights, checks=False)
+        coef, se, _ = exact_fit([np.ones(len(y)), *x.T], y, weights)
+        assert digits(fit.coef, coef) >= 12 and digits(fit.se, se) >= 12, condition
+        used.append(fit.solution.extended)
+    assert 20 < sum(used) < len(used) - 20  # both tiers were tried
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_rare_base_level(weighted):
+    rng = np.random.default_rng(8)
+    level = np.r_[0, 0, rng.integers(1, 4, 7998)]
+    x, weights = rng.normal(50, 1, 8000), rng.uniform(0.5, 2, 8000) if weighted else None
+    y = x + level + rng.normal(size=8000)
+    coef, se, _ = exact_fit([np.ones(8000), x, *((level == i) * 1.0 for i in (1, 2, 3))], y, weights)
+    fit = ols(y, np.c_[x, level], categorical=2, weights=weights)
+    assert fit.solution.problem.swaps and min(digits(fit.coef, coef), digits(fit.se, se)) >= 12
+    prediction = fit.predict([[0, 0], [0, 2]], interval="mean")
+    assert digits(prediction.value, [coef[0], coef[0] + coef[3]]) >= 12 and digits(prediction.se[0], se[0]) >= 12
+    with pytest.raises(ModelError, match=r"X3 is a combination of X2\[1\]\."):
+        ols(y, np.c_[x, level, level == 1], categorical=2)

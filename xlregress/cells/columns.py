@@ -63,10 +63,10 @@ class Columns:
             numbers = self.numbers.copy() if self.categories else self.numbers
         levels = {}
         for position, (keys, source, column) in self.categories.items():
-            filled = np.flatnonzero(~np.isnan(numbers[:, position]))
+            filled = _filled(numbers[:, position])
             ids = numbers[filled, position].astype(np.intp)
             first = np.full(len(keys), len(self.numbers))
-            np.minimum.at(first, ids, filled if rows is None else rows[filled])
+            np.minimum.at(first, ids, (np.arange(len(numbers)) if rows is None else rows)[filled])
             present = sorted(np.flatnonzero(first < len(self.numbers)).tolist(), key=keys.__getitem__)
             order = np.zeros(len(keys))
             order[present] = np.arange(len(present))
@@ -114,10 +114,25 @@ def read_columns(
     return Columns(names, parts[0] if len(parts) == 1 else np.hstack(parts), complete, categories)
 
 
+def _filled(values: Array) -> Any:
+    gaps = np.isnan(values)
+    return np.flatnonzero(~gaps) if gaps.any() else slice(None)
+
+
+def _distinct(values: Array) -> tuple[Array, Array]:
+    """The sorted distinct values and each value's place among them. Small whole numbers are counted, not sorted."""
+    if len(values) > 1000 and values.max() - (least := values.min()) < len(values):
+        steps = (values - least).astype(np.intp)
+        if (steps + least == values).all():
+            present = np.bincount(steps) > 0
+            return np.flatnonzero(present) + least, (np.cumsum(present) - 1)[steps]
+    return np.unique(values, return_inverse=True)
+
+
 def _number_levels(values: Array, words: Words | None) -> list[Key]:
     """Replace a column's values by positions in the returned list of keys."""
-    filled = ~np.isnan(values)
-    distinct, values[filled] = np.unique(values[filled], return_inverse=True)
+    filled = _filled(values)
+    distinct, values[filled] = _distinct(values[filled])
     ids = {(number, ""): i for i, number in enumerate(distinct.tolist())}
     if words is not None:
         table = np.zeros(len(words.readings))

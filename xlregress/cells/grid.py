@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import struct
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, count, starmap
+from functools import partial
+from itertools import compress, count
+from operator import length_hint
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +19,7 @@ from ..core.wide import Array
 from ..errors import InputError
 from .values import ERROR_CODES, Kind, Reading, read
 
+_CHUNK_CELLS = 8192  # few enough to stay in cache from one step to the next
 _PLAIN_NUMBERS = frozenset({float, int, bool})
 
 
@@ -28,6 +32,7 @@ class Range:
     names: Sequence[str] | None = None  # from a data frame; then no row is a header
     flat: bool = False  # given as one list, so neither a row nor a column
     categorical: bool = False
+    trusted: bool = False  # taken to have no gaps, by a caller who will try again if it has
 
     @property
     def width(self) -> int:
@@ -46,6 +51,18 @@ class Range:
             not set(map(len, rows)) <= {self.width}
         ):
             raise InputError(f"The rows of {self.label} differ in length. Pass a rectangle of cells.")
+
+    def flattened(self, rows: Sequence[Any]) -> list[Any]:
+        flat: list[Any] = []
+        try:
+            deque(map(flat.extend, rows), maxlen=0)
+            # No row is longer than the average only if all are equal.
+            ragged = len(flat) != len(rows) * self.width or max(map(len, rows)) != self.width
+        except TypeError:
+            ragged = True
+        if ragged:
+            self.check_rectangular(rows)
+        return flat
 
     def filled_height(self, least: int = 0, empty: Callable[[Any], bool] | None = None) -> int:
         """The height without trailing blank rows, but no less than `least`."""
@@ -145,33 +162,31 @@ def scan(source: Range, start: int, stop: int) -> Scan:
     rows, width = source.rows[start:stop], source.width
     limits.check_cells(len(rows), width, source.label)
     if isinstance(rows, np.ndarray):
-        if _squares(rows) < np.inf:
+        if source.trusted or _squares(rows) < np.inf:
             return Scan(rows, None, True)
         places = np.flatnonzero(np.isinf(rows))
         return _with_readings(rows.copy() if len(places) else rows, places, [np.inf] * len(places))
 
-    numbers, mixed = _pack(rows, width)
-    if not mixed and _squares(numbers) < ERROR_CODES.stop**2:
+    numbers = np.empty((len(rows), width))
+    step = max(1, _CHUNK_CELLS // width)
+    found = [np.empty(0, np.intp)]
+    cells: list[Any] = []
+    for first in range(0, len(rows), step):
+        flat = source.flattened(rows[first : first + step])
+        places, odd = _convert(flat, numbers[first : first + step].reshape(-1), source.label)
+        if odd:
+            found.append(np.add(places, first * width))
+            cells += odd
+    squares = _squares(numbers)
+    if not cells and squares < ERROR_CODES.stop**2:
         return Scan(numbers, None, True)
-    places, cells = np.empty(0, np.intp), []
-    if mixed:
-        source.check_rectangular(chosen := rows if len(mixed) == len(rows) else [rows[i] for i in mixed])
-        objects = np.fromiter(chain.from_iterable(chosen), object, len(mixed) * width)
-        odd = ~np.fromiter(map(_PLAIN_NUMBERS.__contains__, map(type, objects)), bool, len(objects))
-        cells = objects[odd].tolist()
-        objects[odd] = 0.0
-        try:
-            numbers[mixed] = objects.astype(float).reshape(-1, width)
-        except OverflowError:
-            raise InputError(f"{source.label} holds a number beyond 1E+308. Rescale it.") from None
-        within, column = np.divmod(np.flatnonzero(odd), width)
-        places = np.array(mixed)[within] * width + column
-    if not _squares(numbers) < ERROR_CODES.stop**2:
+    if not squares < ERROR_CODES.stop**2:
         # Infinities, and errors that came as COM's integers.
-        coded = (numbers >= ERROR_CODES.start) & (numbers < ERROR_CODES.stop)
-        more = np.flatnonzero(coded | np.isinf(numbers))
-        cells += [rows[place // width][place % width] for place in more.tolist()]
-        places = np.concatenate([places, more])
+        far = np.flatnonzero((numbers < ERROR_CODES.stop) | (numbers == np.inf))
+        values = numbers.take(far)
+        found.append(far[(values >= ERROR_CODES.start) | (values == -np.inf)])
+        cells += [rows[place // width][place % width] for place in found[-1].tolist()]
+    places = np.concatenate(found)
     try:
         return _with_readings(numbers, places, cells)
     except TypeError:
@@ -186,20 +201,43 @@ def _squares(numbers: Array) -> float:
     return float(np.vdot(flat, flat))
 
 
-def _pack(rows: Sequence[Any], width: int) -> tuple[Array, list[int]]:
-    """The rows that hold only numbers, and the positions of the others, which are left as zeros."""
-    stream = starmap(struct.Struct(f"{width}d").pack, rows)
-    zeros = bytes(8 * width)
-    packed: list[bytes] = []
-    mixed: list[int] = []
-    while len(mixed) < 16 + len(packed) // 3:
+def _convert(flat: list[Any], out: Array, label: str) -> tuple[Any, list[Any]]:
+    """Fill `out` by the fastest route that the cells allow. Gives those that still need reading, and where."""
+    pack = partial(struct.pack_into, f"{len(flat)}d", out.data, 0)
+    with suppress(struct.error, OverflowError):
+        pack(*flat)
+        return (), []
+    glance = list(map(type, flat[::61]))
+    with suppress(struct.error, TypeError, ValueError, ArithmeticError):
+        if glance.count(float) + glance.count(int) > 0.96 * len(glance):
+            places = _not_summable(flat)
+            numbers = flat.copy()
+            for place in places:
+                numbers[place] = 0.0
+            pack(*numbers)
+            return places, [flat[place] for place in places]
+        sum(filter(None, flat))  # fails on text, which numpy would parse by rules of its own
+        out[:] = np.fromiter(flat, float, len(flat))  # None becomes NaN
+        return (), []
+    plain = bytes(map(_PLAIN_NUMBERS.__contains__, map(type, flat)))
+    mask = np.frombuffer(plain, bool)
+    out[:] = 0.0
+    try:
+        out[mask] = np.fromiter(compress(flat, plain), float)
+    except OverflowError:
+        raise InputError(f"{label} holds a number beyond 1E+308. Rescale it.") from None
+    return np.flatnonzero(~mask), list(compress(flat, (~mask).tobytes()))
+
+
+def _not_summable(flat: list[Any]) -> list[int]:
+    """The places of a few odd cells. `sum` is the fastest way past numbers, and leaves off where it fails."""
+    rest, places = iter(flat), []
+    while True:
         try:
-            packed.extend(stream)  # keeps what it had when a row fails, and goes on after that row
-            return np.frombuffer(bytearray().join(packed)).reshape(-1, width), mixed
-        except (struct.error, TypeError, OverflowError):
-            mixed.append(len(packed))
-            packed.append(zeros)
-    return np.zeros((len(rows), width)), list(range(len(rows)))
+            sum(rest, 0.0)
+            return places
+        except TypeError:
+            places.append(len(flat) - length_hint(rest) - 1)
 
 
 def _with_readings(numbers: Array, places: Array, cells: list[Any]) -> Scan:

@@ -47,7 +47,17 @@ class HeaderSearch:
         texts = {cell for cells in below if isinstance(cell := cells[column], str)}
         return fold(label(source.rows[row][column])) in map(fold, texts)
 
+    def _plainly_first(self) -> bool:
+        """The usual case, worth a short cut: a row of words over a row of numbers."""
+        if not self.y_width or self.stop < 2 or not set(map(type, self.cells(1))) <= {float, int}:
+            return False
+        return (
+            all(read(cell).kind is Kind.TEXT for cell in self.cells(0)) and read(self.cells(1)[0]).kind is Kind.NUMBER
+        )
+
     def header(self, forced: bool) -> int | None:
+        if self._plainly_first():
+            return 0
         lead = range(self.y_width) or [column for column in range(self.width) if self.numeric(column, 0)]
         if not lead:
             return self._among_text(forced)

@@ -38,6 +38,8 @@ class Layout:
 
     def names(self, ranges: Sequence[Range], stem: str) -> list[str]:
         """A distinct name for each column."""
+        if self.header is None and len(ranges) == 1 and ranges[0].names is None and ranges[0].width > 1:
+            return [f"{stem}{position}" for position in range(1, ranges[0].width + 1)]
         given: list[str] = []
         for source in ranges:
             if source.names is not None:

@@ -70,6 +70,8 @@ class Sheet:
 
     def kept(self) -> Array | None:
         """The rows to fit, or None for all of them."""
+        if self.x.complete and not self.sides and self.included is None and (self.y is None or self.y.complete):
+            return None
         masks: list[Any] = [columns.missing() for columns in (self.x, *self.sides.values())]
         if self.y is not None and not self.y.complete:
             masks.append(np.isnan(self.y.numbers).all(axis=1))

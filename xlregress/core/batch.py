@@ -13,10 +13,10 @@ import numpy as np
 
 from .. import limits
 from ..errors import ModelError
-from .covariance import Errors, leverage, meat, robust_spread
+from .covariance import Errors, meat, robust_spread, scores_of
 from .design import Design
 from .fit import Fit
-from .guard import EXACT_FIT, GRAM_ROUNDING, LEAST_SPREAD, sensitivity
+from .guard import GRAM_ROUNDING, SAFE_SQUARE, exact_fit_bound, sensitivity
 from .runs import Groups, Runs
 from .wide import Array, Wide
 
@@ -53,7 +53,9 @@ def _sweep(gram: Any, k: int) -> Any:
         line = gram[p].copy()
         reciprocal = 1.0 / line[p]
         scaled = line * reciprocal
-        gram -= scaled[:, None] * line
+        for i in (i for i in range(k + 1) if i != p):
+            gram[i, i:] -= scaled[i] * line[i:]
+            gram[i + 1 :, i] = gram[i, i + 1 :]
         gram[p] = gram[:, p] = scaled
         gram[p, p] = -reciprocal
     return gram
@@ -82,15 +84,16 @@ def _solve(gram: Any, shift: Array, n: Array, intercept: bool, rounding: Any) ->
         swept, terms, constant, total, explained = swept.hi, terms.hi, constant.hi, total.hi, explained.hi
     variance, coef, ss_residual = -swept[range(k), range(k)], terms[:, k], swept[k, k]
     raw = squares + shift * shift * squares[0]
-    distinct = np.einsum("im,im->m", raw[:k], variance) < LEAST_SPREAD**-2
     variance[0] = constant
     unit_errors = np.sqrt(variance * ss_residual)
     moves = sensitivity(terms[:, :k], variance, squares, swept[:k, k])
     # Among thousands of fits some coefficient is always near zero, so its digits count from its standard error.
     scale = np.maximum(np.abs(coef), unit_errors / 16)
-    holds = distinct & moves.variances_hold(rounding) & moves.estimates_hold(rounding, scale, ss_residual)
-    holds &= ss_residual > (k + 1) * EXACT_FIT**2 * (raw[k] + np.einsum("im,im,im->m", coef, coef, raw[:k]))
-    holds &= (raw.max(axis=0) < 1e150) & ((squares[:k] + absent).min(axis=0) > 1e-150) & (ss_residual > 1e-150)
+    holds = (
+        moves.columns_vary(raw) & moves.variances_hold(rounding) & moves.estimates_hold(rounding, scale, ss_residual)
+    )
+    holds &= ss_residual > np.maximum(exact_fit_bound(raw, coef), 1 / SAFE_SQUARE)
+    holds &= (raw.max(axis=0) < SAFE_SQUARE) & ((squares[:k] + absent).min(axis=0) > 1 / SAFE_SQUARE)
     se = unit_errors / np.sqrt(n - k + absent.sum(axis=0))
     coef[absent] = se[absent] = np.nan
     return _Solved(Fits(coef.T, se.T, np.maximum(explained / total, 0), n), holds, absent, swept, shift)
@@ -163,9 +166,10 @@ class Batch:
                 root = np.linalg.cholesky(-swept[:, :k, :k])
                 z = root.swapaxes(1, 2) @ lines[:, :k]
                 root[:, 0] -= (shift[:, None, :k] @ root)[:, 0]
-                fits.se[chosen] = sigma * robust_spread(root, meat(self.errors, z, residuals, n))
-                if self.errors.kind in ("HC2", "HC3"):
-                    done[chosen] = leverage(z).max(axis=1) < 1 - 1e-4
+                leverage = scores_of(self.errors, z, residuals, out=z)
+                fits.se[chosen] = sigma * robust_spread(root, meat(self.errors, z))
+                if leverage is not None:
+                    done[chosen] = leverage.max(axis=1) < 1 - 1e-4
 
     def _single(self, fits: Fits, i: int, rows: slice) -> None:
         weights = None if self.weights is None else self.weights[rows]

@@ -7,12 +7,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from .. import limits
 from ..errors import ModelError
+from .design import BLOCK_ROWS
+from .solution import Solution
 from .wide import Array
 
 KINDS = ("classical", "HC0", "HC1", "HC2", "HC3", "HAC")
@@ -42,8 +45,7 @@ class Errors:
 CLASSICAL = Errors()
 
 
-@dataclass(frozen=True, slots=True)
-class Covariance:
+class Covariance(NamedTuple):
     """sigma² times `meat`, which is the identity when None."""
 
     sigma: float
@@ -89,33 +91,50 @@ def leverage(z: Array) -> Array:
     return h
 
 
-def meat(errors: Errors, z: Array, residuals: Array, n: int) -> Array:
-    """The sum of the scores' outer products. Leading axes are separate fits of n rows each."""
-    factor = n / (n - z.shape[-2]) if errors.kind in ("HC1", "HAC") else 1.0
+def scores_of(errors: Errors, z: Array, residuals: Array, out: Array) -> Array | None:
+    """Put each row's score in `out`. For the kinds that depend on leverage, gives that too."""
+    h = None
     if errors.kind in ("HC2", "HC3"):
-        room = 1 - leverage(z)
-        room[room == 0] = np.inf
+        h = leverage(z)
+        room = np.where(h < 1, 1 - h, np.inf)
         residuals = residuals / (room if errors.kind == "HC3" else np.sqrt(room))
-    scores = z * residuals[..., None, :]
+    np.multiply(z, residuals[..., None, :], out=out)
+    return h
+
+
+def meat(errors: Errors, scores: Array) -> Array:
+    """The sum of the scores' outer products. Leading axes are separate fits. `scores` is used up."""
+    k, n = scores.shape[-2:]
+    factor = n / (n - k) if errors.kind in ("HC1", "HAC") else 1.0
     if errors.kind == "HAC":
         # Bartlett's weights are what moving sums of lags + 1 scores have in common.
         width = errors.lags_for(n) + 1
         reach = min(width, n)
         sums = np.cumsum(scores, axis=-1, out=scores)
-        scores = np.concatenate([sums, np.repeat(sums[..., -1:], reach - 1, axis=-1)], axis=-1)
-        scores[..., reach:] -= sums[..., :-1]
-        factor /= width
-    elif errors.clusters is not None:
+        total = _squares(sums[..., :reach]) + _squares(sums[..., -1:] - sums[..., n - reach : -1])
+        for start in range(reach, n, BLOCK_ROWS):
+            stop = min(start + BLOCK_ROWS, n)
+            total += _squares(sums[..., start:stop] - sums[..., start - reach : stop - reach])
+        return total * (factor / width)
+    if errors.clusters is not None:
         groups = errors.df(0) + 1
         if groups < 2:
             raise ModelError("cluster has the same label in every row used. Give at least two clusters.")
         scores = np.array([np.bincount(errors.clusters, line) for line in scores])
-        factor = groups / (groups - 1) * (n - 1) / (n - len(z))
-    return scores @ scores.swapaxes(-1, -2) * factor
+        factor = groups / (groups - 1) * (n - 1) / (n - k)
+    return _squares(scores) * factor
 
 
-def estimate(errors: Errors, z: Array, residuals: Array, sigma: float) -> Covariance:
-    k, n = z.shape
-    blind = z[:, leverage(z) == 1] if errors.kind in ("HC2", "HC3") else None
-    filling = meat(errors, z, residuals / sigma, n)
-    return Covariance(sigma, errors.df(n - k), filling, blind if blind is not None and blind.size else None)
+def _squares(lines: Array) -> Array:
+    return lines @ lines.swapaxes(-1, -2)
+
+
+def estimate(errors: Errors, solution: Solution, sigma: float) -> Covariance:
+    k, n = solution.root.shape[1], len(solution.problem.y)
+    limits.check_cells(n, k, "Robust errors")
+    scores, blind = np.empty((k, n)), []
+    for rows, z, residuals in solution.weighted_rows():
+        h = scores_of(errors, z, residuals / sigma, scores[:, rows])
+        if h is not None and h.max() == 1:
+            blind.append(z[:, h == 1])
+    return Covariance(sigma, errors.df(n - k), meat(errors, scores), np.hstack(blind) if blind else None)

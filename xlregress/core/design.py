@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -109,7 +109,7 @@ class ExactBlock:
         return two_sum(lead.hi, lead.lo + (times(x1, a3) + times(x2, a2 + a3) + times(x3, other.hi)))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Design:
     """The terms of a model over n rows. The intercept, if any, is term 0 and is not stored."""
 
@@ -125,11 +125,14 @@ class Design:
         indicators = tuple(group.take(rows) for group in self.indicators)
         return Design(self.terms, self.intercept, self.dense[rows], low, indicators, self.at)
 
-    def spans(self) -> Iterator[slice]:
+    def spans(self) -> list[slice]:
         """Runs of rows small enough to stay in cache."""
         n, p = self.dense.shape
-        step = min(BLOCK_ROWS, max(1024, 200_000 // (p + 1)))
-        return (slice(start, min(start + step, n)) for start in range(0, n, step))
+        step = min(BLOCK_ROWS, max(1024, 90_000 // (p + 1)))
+        if n <= step:
+            return [slice(0, n)] if n else []
+        step = -(-n // -(-n // step))
+        return [slice(start, min(start + step, n)) for start in range(0, n, step)]
 
     def block(self, rows: slice, shift: Array, out: Array | None = None) -> Block:
         """These rows, with `shift` taken from the numeric terms."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..errors import ModelError
 from .design import Block, ExactBlock
-from .guard import EXACT_FIT, TOLERANCE
+from .guard import EXACT_FIT, TOLERANCE, exact_fit_bound
 from .problem import Problem
-from .solution import Solution, as_given, exact_fit_bound, inverse_factor
+from .solution import Solution, inverse_factor
 from .wide import EPS, Array, Wide
 
 SLICE_ROUNDING = 2.0**-92
@@ -28,7 +28,7 @@ def extended(problem: Problem, squares: Array, basis: Array, start: Array, polis
     mend = np.eye(basis.shape[1]) if inner is None else inverse_factor(inner)
     if mend is None:
         raise ModelError("The terms are too nearly dependent to tell apart. Remove one, or lower the degree.")
-    root = basis @ mend
+    root = problem.as_given(basis @ mend)
     if intercept:
         root[0] = exact_basis.combine(Wide.of(problem.origin)).hi @ mend
     reach = np.linalg.norm(root, axis=1)
@@ -37,7 +37,7 @@ def extended(problem: Problem, squares: Array, basis: Array, start: Array, polis
     for _ in range(6):
         step = exact_basis.combine(gradient).hi @ mend
         shifted += exact_basis.project(Wide.of(mend @ step))
-        coef = as_given(problem, shifted)
+        coef = problem.coefficients(shifted)
         length = math.sqrt(step @ step)
         ss_residual -= length**2
         settled = length**2 <= ss_residual and (left * length * reach <= EPS * np.abs(coef)).all()
@@ -46,7 +46,7 @@ def extended(problem: Problem, squares: Array, basis: Array, start: Array, polis
         gradient, ss_residual, _ = problem.exact_gradient(shifted, None)
     coef[np.abs(coef) <= noise * reach] = 0.0
 
-    if ss_residual <= exact_fit_bound(problem, squares, coef):
+    if ss_residual <= exact_fit_bound(problem.raw_squares(squares), coef):
         rounding = (EXACT_FIT * problem.rounding_scale(coef)) ** 2
         ss_residual = 0.0 if ss_residual <= rounding else ss_residual
     if basis.shape[1] == len(problem.y):

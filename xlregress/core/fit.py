@@ -91,24 +91,24 @@ class Fit:
     def covariance(self) -> Covariance:
         if self.errors.kind == "classical" or not self.ss_residual:
             return Covariance(self.see, self.errors.df(self.df))
-        return estimate(self.errors, self.orthonormal, self.scaled_residuals, self.see)
+        return estimate(self.errors, self.solution, self.see)
 
     @cached_property
     def se(self) -> Array:
         return self._blank_aliases(self.covariance.se(self.solution.root))
 
-    @cached_property
+    @property
     def t(self) -> Array:
         se = self.se
-        return self.coef / (se if se.all() else np.where(se > 0, se, np.nan))
+        return self.coef / (se if 0.0 not in se.tolist() else np.where(se > 0, se, np.nan))
 
-    @cached_property
+    @property
     def p(self) -> Array:
-        return 2 * special.stdtr(self.covariance.df, -np.abs(self.t))
+        return special.stdtr(float(self.covariance.df), -np.abs(self.t)) * 2.0
 
     @cached_property
     def _critical(self) -> float:
-        return -float(special.stdtrit(self.covariance.df, (1 - self.level) / 2))
+        return -float(special.stdtrit(float(self.covariance.df), (1 - self.level) / 2))
 
     @property
     def lower(self) -> Array:
@@ -205,13 +205,12 @@ class Fit:
     @cached_property
     def orthonormal(self) -> Array:
         """Orthonormal lines that span the weighted terms."""
-        limits.check_cells(self.n, self.rank, "Leverage and robust errors")
-        z = self.solution.whiten(self.design)
-        return z if self.weights is None else z * np.sqrt(self.weights)
+        limits.check_cells(self.n, self.rank, "Comparing models")
+        return np.hstack([z for _, z, _ in self.solution.weighted_rows()])
 
     @cached_property
     def leverage(self) -> Array:
-        return leverage(self.orthonormal)
+        return np.concatenate([leverage(z) for _, z, _ in self.solution.weighted_rows()])
 
     @cached_property
     def _standardized(self) -> Array:

@@ -13,8 +13,21 @@ from .wide import EPS, Array
 TOLERANCE = 1e-12
 GRAM_ROUNDING = 4 * EPS  # of an entry of the Gram matrix, relative to the norms of its two columns
 INPUT_ROUNDING = 4 * EPS  # of a typed or computed cell, relative to its value
-LEAST_SPREAD = 100 * INPUT_ROUNDING  # a column that varies less, relative to its values, needs a rank test
+SAFE_SQUARE = 1e150  # between this and its reciprocal, products of sums of squares stay in range
 EXACT_FIT = 8 * EPS
+
+
+def _dot(a: Array, b: Array) -> Any:
+    return float(a.dot(b)) if a.ndim == 1 else np.einsum("im,im->m", a, b)
+
+
+def _all(flags: Array) -> Any:
+    return False not in flags.tolist() if flags.ndim == 1 else flags.all(axis=0)
+
+
+def exact_fit_bound(raw_squares: Array, coef: Array) -> Any:
+    """A residual sum of squares above this is certainly not that of an exact fit."""
+    return 2 * len(raw_squares) * EXACT_FIT**2 * (raw_squares[-1] + _dot(coef * coef, raw_squares[:-1]))
 
 
 class Sensitivity(NamedTuple):
@@ -24,13 +37,17 @@ class Sensitivity(NamedTuple):
     gain: Array  # a coefficient moves by gain · size
     size: Any  # ‖y‖ + ‖(b_j ‖x_j‖)‖; the residual sum of squares moves by size²
 
+    def columns_vary(self, raw_squares: Array) -> Any:
+        """A shift hides that a column varies only in the last bits of its values."""
+        return _dot(raw_squares[1:-1], self.variance[1:]) < (100 * INPUT_ROUNDING) ** -2
+
     def variances_hold(self, rounding: Any) -> Any:
-        return np.logical_and.reduce(self.gain * self.gain * rounding <= self.variance * TOLERANCE)
+        return _all(self.gain * self.gain <= self.variance * (TOLERANCE / rounding))
 
     def estimates_hold(self, rounding: Any, scale: Array, ss_residual: Any) -> Any:
         """Whether the coefficients keep their digits relative to `scale`, and the residual sum its own."""
         error = self.size * (rounding / TOLERANCE)
-        return np.logical_and.reduce(scale >= self.gain * error) & (error * self.size < ss_residual)
+        return _all(scale >= self.gain * error) & (error * self.size < ss_residual)
 
     def refinement_holds(self, coef: Array, moved: float, ss_residual: float, n: int) -> bool:
         """For one fit, after a step of size `moved` taken from residuals.
@@ -40,7 +57,7 @@ class Sensitivity(NamedTuple):
         spread, averaged = math.sqrt(ss_residual), EPS / math.sqrt(n)
         error = np.sqrt(self.variance) * (2 * self.size * averaged)
         error += self.gain * (16 * spread * averaged + GRAM_ROUNDING * moved)
-        return bool(2 * EPS * self.size <= TOLERANCE * spread and (error <= TOLERANCE * np.abs(coef)).all())
+        return bool(2 * EPS * self.size <= TOLERANCE * spread and _all(error <= TOLERANCE * np.abs(coef)))
 
 
 def sensitivity(inverse: Array, variance: Array, squares: Array, coef: Array) -> Sensitivity:
@@ -48,6 +65,9 @@ def sensitivity(inverse: Array, variance: Array, squares: Array, coef: Array) ->
 
     `squares` is the Gram matrix's diagonal, y last, and `coef` is in shifted coordinates.
     """
-    gain = np.sqrt(np.einsum("ij...,ij...,j...->i...", inverse, inverse, squares[:-1]))
-    size = np.sqrt(squares[-1]) + np.sqrt(np.add.reduce(coef * coef * squares[:-1]))
+    if coef.ndim == 1:
+        gain = np.sqrt((inverse * inverse).dot(squares[:-1]))
+    else:
+        gain = np.sqrt(np.einsum("ijm,ijm,jm->im", inverse, inverse, squares[:-1]))
+    size = squares[-1] ** 0.5 + _dot(coef * coef, squares[:-1]) ** 0.5
     return Sensitivity(variance, gain, size)

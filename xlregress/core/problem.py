@@ -2,42 +2,106 @@
 
 from __future__ import annotations
 
+import math
 from copy import copy
+from dataclasses import replace
 from itertools import combinations
+from typing import Any, Literal
 
 import numpy as np
 
 from .design import Block, Design, ExactBlock
-from .wide import Array, Wide, two_sum
+from .wide import Array, Wide, exact_product, two_sum
+
+_ONES = np.ones(256)
 
 
 def _centre(values: Array) -> Array:
-    sample = values[:: 1 + len(values) // 256]
-    return np.add.reduce(sample) / len(sample)
+    sample = values[:: 1 + len(values) // len(_ONES)]
+    return _ONES[: len(sample)].dot(sample) / len(sample)
 
 
 class Problem:
     """Minimise the weighted squares of y - X·b.
 
-    With an intercept, y and the numeric terms are moved to about their means, which removes most
-    ill-conditioning and changes only the intercept.
+    With an intercept it is posed in coordinates that remove most ill-conditioning: y and the numeric terms
+    are moved to about their means and, with `rebase`, a rare base level trades places with the commonest.
     """
 
-    __slots__ = ("design", "origin", "shift", "weights", "y", "y_shift")
+    __slots__ = ("design", "origin", "shift", "swaps", "weights", "y", "y_shift")
 
-    def __init__(self, design: Design, y: Array, weights: Array | None) -> None:
-        self.design, self.y, self.weights = design, y, weights
-        self.shift = _centre(design.dense) if design.intercept else np.zeros(design.dense.shape[1])
-        self.y_shift = float(_centre(y)) if design.intercept else 0.0
-        # The row x = 0 in shifted coordinates: the fitted value there is the intercept.
+    def __init__(self, design: Design, y: Array, weights: Array | None, rebase: bool = False) -> None:
+        self.y, self.weights = y, weights
+        self.swaps: dict[int, int] = {}  # for a category's first term, the level that is its base here
+        # The row x = 0 in these coordinates: the fitted value there is the intercept.
         self.origin = np.zeros(len(design.terms))
         if design.intercept:
+            self.shift, self.y_shift = _centre(design.dense), float(_centre(y))
             self.origin[design.at[1:] if design.indicators else slice(1, None)] = -self.shift
             self.origin[0] = 1.0
+            for group in design.indicators if rebase else ():
+                counts = np.bincount(group.codes, weights, group.width + 1)
+                if 0 < 500 * counts[-1] < min(counts.sum(), 250 * counts.max()):
+                    self.swaps[group.start] = int(counts.argmax())
+                    self.origin[group.start + counts.argmax()] = 1.0
+        else:
+            self.shift, self.y_shift = np.zeros(design.dense.shape[1]), 0.0
+        self.design = self.recoded(design)
+
+    def recoded(self, design: Design) -> Design:
+        """Any rows of the model, with their levels swapped as here."""
+        if not self.swaps:
+            return design
+        indicators = []
+        for group in design.indicators:
+            order, level = np.arange(group.width + 1), self.swaps.get(group.start, group.width)
+            order[[level, -1]] = order[[-1, level]]
+            indicators.append(group._replace(codes=order[group.codes]))
+        return replace(design, indicators=tuple(indicators))
+
+    def as_given(self, lines: Array) -> Array:
+        """From a line per term in these coordinates to a line per term as given, y's shift aside."""
+        out = lines.copy()
+        if self.design.intercept:
+            out[0] = self.origin.dot(lines)
+        for span, term in self._swapped() if self.swaps else ():
+            out[span] -= lines[term]
+            out[term] = -lines[term]
+        return out
+
+    def coefficients(self, shifted: Wide) -> Array:
+        """The same for coefficients in extended precision, which differences need."""
+        coef = shifted.hi.copy()
+        if self.design.intercept:
+            parts = [self.y_shift, float(shifted.lo @ self.origin)]
+            if len(coef) < 16:  # then Python's arithmetic is done before numpy's has started
+                parts += (part for pair in zip(coef.tolist(), self.origin.tolist()) for part in exact_product(*pair))
+            else:
+                parts += np.concatenate(exact_product(coef, self.origin)).tolist()
+            coef[0] = math.fsum(parts)
+        for span, term in self._swapped():
+            coef[span] = (shifted[span] - shifted[term]).hi
+            coef[term] = -shifted.hi[term]
+        return coef
+
+    def _swapped(self) -> list[tuple[slice, int]]:
+        groups = (group for group in self.design.indicators if group.start in self.swaps)
+        return [(group.span, group.start + self.swaps[group.start]) for group in groups]
+
+    def raw_squares(self, squares: Array) -> Array:
+        """From the Gram matrix's diagonal, about what it would be without the shifts."""
+        offsets = np.empty(len(squares))
+        offsets[:-1], offsets[-1] = self.origin, self.y_shift
+        return offsets * offsets * squares[0] + squares
+
+    def _order(self) -> Literal["C", "F"]:
+        """Copying rows into columns is slow, so long rows are left as they lie."""
+        dense = self.design.dense
+        return "F" if dense.shape[1] >= 16 and dense.strides[1] < dense.strides[0] else "C"
 
     def _lines(self, rows: slice) -> tuple[Block, Array]:
         """A block, and its lines with y beneath them."""
-        lines = np.empty((len(self.shift) + self.design.intercept + 1, rows.stop - rows.start))
+        lines = np.empty((len(self.shift) + self.design.intercept + 1, rows.stop - rows.start), order=self._order())
         np.subtract(self.y[rows], self.y_shift, out=lines[-1])
         return self.design.block(rows, self.shift, lines[:-1]), lines
 
@@ -59,14 +123,14 @@ class Problem:
         """[X r]'W[X r], where r is y less X·coef. A category's share is counts and group sums."""
         design, weights = self.design, self.weights
         size = len(self.shift) + design.intercept + 1
-        numeric = np.zeros((size, size))
+        numeric: Any = 0.0
         sums = [np.zeros((size, group.width)) for group in design.indicators]
         for rows in design.spans():
             block, lines = self._lines(rows)
             if coef is not None:
                 lines[-1] -= block.combine(coef)
             scaled = lines if weights is None else lines * weights[rows]
-            numeric += scaled @ lines.T
+            numeric += scaled.dot(lines.T)
             for total, group in zip(sums, block.indicators):
                 total += [group.sums(line) for line in scaled]
         if not sums:

@@ -114,25 +114,34 @@ class Windows(Runs):
         blocks = -(-size // width)
 
         def arranged(values: Array) -> Array:
+            """The last axis has a block from its start, and the block before it from its end."""
             padded = np.zeros((*values.shape[:-1], (blocks + 1) * width))
-            padded[..., self.places + width] = values
+            padded[..., places] = values
             padded = padded.reshape(*values.shape[:-1], blocks + 1, width)
-            return np.stack([padded[..., 1:, :], padded[..., :-1, ::-1]], axis=-3)
+            return np.stack([padded[..., 1:, :], padded[..., :-1, ::-1]], axis=-1).reshape(
+                *values.shape[:-1], blocks, -1
+            )
 
+        first, last = self.places[[0, -1]] + width
+        places = slice(first, last + 1) if last - first < len(self.places) else self.places + width
         # The rows around the seam between two blocks are in most of its windows, so they make a good centre.
         near = self.stops[::width, None] + np.arange(-4, 4) * max(1, width // 32)
         shift = _high(data).take(near, axis=1, mode="clip").mean(axis=-1) * centred[:, None]
-        lines = _apply(arranged, data) - shift[:, None, :, None]
+        lines = _apply(arranged, data) - shift[:, :, None]
         scaled = lines * arranged(np.ones(len(self.places)) if weights is None else weights)
         return _symmetric(lines, scaled, self._total, size), np.repeat(shift, width, axis=1)[:, :size]
 
     def _total(self, values: Any) -> Any:
-        sums: Any = np.cumsum(_high(values), axis=-1)
+        sums: Any = _running(_high(values))
         if isinstance(values, Wide):
             lost = values.lo.copy()
-            lost[..., 1:] += two_sum(sums[..., :-1], values.hi[..., 1:]).lo
-            sums = two_sum(sums, np.cumsum(lost, axis=-1))
-        total = sums[:, 0]
-        if self.width > 1:
-            total[..., :-1] += sums[:, 1, :, -2::-1]
+            lost[..., 2:] += two_sum(sums[..., :-2], values.hi[..., 2:]).lo
+            sums = two_sum(sums, _running(lost))
+        total = sums[..., ::2].copy()
+        total[..., :-1] += sums[..., -3::-2]
         return _apply(lambda part: part.reshape(len(part), -1)[:, : len(self.stops)], total)
+
+
+def _running(values: Array) -> Array:
+    """Cumulative sums of the even places and of the odd ones. As complex numbers they run side by side."""
+    return np.cumsum(values.view(complex), axis=-1).view(float)

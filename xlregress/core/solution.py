@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
 
-from .design import Design
-from .guard import EXACT_FIT
+from .design import Block, Design, ExactBlock
 from .problem import Problem
 from .rank import Alias
 from .wide import Array, Wide
@@ -28,19 +27,41 @@ class Solution:
     extended: bool = False  # whether products with X need extended precision
     aliases: tuple[Alias, ...] = ()
 
+    def _residuals(self, rows: slice) -> tuple[Block | ExactBlock, Array]:
+        if not self.extended:
+            return self.problem.residuals(rows, self.shifted.hi)
+        block, residuals = self.problem.exact_residuals(rows, self.shifted)
+        return block, residuals.hi
+
+    def _whitened(self, block: Block | ExactBlock) -> Array:
+        if isinstance(block, Block):
+            return block.combine(self.basis.T)
+        z = block.combine(Wide.of(self.basis.T)).hi
+        return z if self.polish is None else self.polish.T @ z
+
     def residuals(self) -> Array:
-        problem = self.problem
-        out = np.zeros(len(problem.y))
-        for rows in problem.design.spans() if self.ss_residual else ():
-            if self.extended:
-                out[rows] = problem.exact_residuals(rows, self.shifted)[1].hi
-            else:
-                out[rows] = problem.residuals(rows, self.shifted.hi)[1]
+        out = np.zeros(len(self.problem.y))
+        for rows in self.problem.design.spans() if self.ss_residual else ():
+            out[rows] = self._residuals(rows)[1]
         return out
+
+    def weighted_rows(self) -> Iterator[tuple[slice, Array, Array]]:
+        """The fitted rows a block at a time: their orthonormal coordinates and their weighted residuals."""
+        problem = self.problem
+        for rows in problem.design.spans():
+            block, residuals = self._residuals(rows)
+            z = self._whitened(
+                problem.design.block(rows, problem.shift) if self.extended and self.polish is None else block
+            )
+            if problem.weights is None:
+                yield rows, z, residuals
+            else:
+                roots = np.sqrt(problem.weights[rows])
+                yield rows, z * roots, residuals * roots
 
     def predict(self, design: Design) -> Array:
         """X·b for any rows; NaN where an aliased term would matter."""
-        shift, y_shift = self.problem.shift, self.problem.y_shift
+        design, shift, y_shift = self.problem.recoded(design), self.problem.shift, self.problem.y_shift
         out = np.empty(len(design.dense))
         for rows in design.spans():
             out[rows] = (design.exact_block(rows, shift).combine(self.shifted) + y_shift).hi
@@ -52,35 +73,19 @@ class Solution:
         return out
 
     def whiten(self, design: Design) -> Array:
-        """(X·root)' for any rows: the coordinates in which the fitted rows are orthonormal."""
-        out = np.empty((self.basis.shape[1], len(design.dense)))
-        for rows in design.spans():
-            if self.polish is None:
-                out[:, rows] = design.block(rows, self.problem.shift).combine(self.basis.T)
-            else:
-                block = design.exact_block(rows, self.problem.shift)
-                out[:, rows] = self.polish.T @ block.combine(Wide.of(self.basis.T)).hi
-        return out
+        """(X·root)' for a block of any rows: the coordinates in which the fitted rows are orthonormal."""
+        design = self.problem.recoded(design)
+        block = design.block if self.polish is None else design.exact_block
+        return self._whitened(block(slice(None), self.problem.shift))
 
 
 def inverse_factor(gram: Array) -> Array | None:
     """The inverse of the Cholesky factor, if there is one."""
+    if len(gram) > 60:
+        # Here LAPACK turns to threads, and scipy's would fight numpy's, which are still spinning.
+        try:
+            return np.linalg.inv(np.linalg.cholesky(gram, upper=True))
+        except np.linalg.LinAlgError:
+            return None
     triangle, failed = lapack.dpotrf(gram)
     return None if failed else lapack.dtrtri(triangle, overwrite_c=True)[0]
-
-
-def exact_fit_bound(problem: Problem, squares: Array, coef: Array) -> float:
-    """A residual sum of squares above this is certainly not an exact fit."""
-    weight = math.sqrt(squares[0])
-    norms = np.sqrt(squares[:-1]) + np.abs(problem.origin) * weight
-    size = math.sqrt(squares[-1]) + abs(problem.y_shift) * weight + float(np.abs(coef) @ norms)
-    return (EXACT_FIT * size) ** 2
-
-
-def as_given(problem: Problem, shifted: Wide) -> Array:
-    """The coefficients for the columns as given. The intercept is a difference, so it is summed exactly."""
-    coef = shifted.hi.copy()
-    if problem.design.intercept:
-        parts = shifted * problem.origin
-        coef[0] = math.fsum([problem.y_shift, *parts.hi.tolist(), *parts.lo.tolist()])
-    return coef

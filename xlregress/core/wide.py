@@ -24,12 +24,12 @@ def _halves(a: Any) -> tuple[Any, Any]:
     return top, a - top
 
 
-def two_product(a: Any, b: Any) -> Wide:
-    """a * b with its rounding error (Dekker)."""
+def exact_product(a: Any, b: Any) -> tuple[Any, Any]:
+    """a * b and its rounding error (Dekker)."""
     product = a * b
     a1, a2 = _halves(a)
     b1, b2 = _halves(b)
-    return Wide(product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2)
+    return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
 
 
 def ceiling(size: Any) -> Array:
@@ -57,7 +57,7 @@ class Wide:
 
     @staticmethod
     def of(values: Any) -> Wide:
-        return values if isinstance(values, Wide) else Wide(values, np.zeros_like(values))
+        return values if isinstance(values, Wide) else Wide(values, np.zeros(np.shape(values)))
 
     def __getitem__(self, index: Any) -> Wide:
         return Wide(self.hi[index], self.lo[index])
@@ -83,10 +83,10 @@ class Wide:
 
     def __mul__(self, other: Any) -> Wide:
         if isinstance(other, Wide):
-            product = two_product(self.hi, other.hi)
-            return two_sum(product.hi, product.lo + (self.hi * other.lo + self.lo * other.hi))
-        product = two_product(self.hi, other)
-        return two_sum(product.hi, product.lo + self.lo * other)
+            product, error = exact_product(self.hi, other.hi)
+            return two_sum(product, error + (self.hi * other.lo + self.lo * other.hi))
+        product, error = exact_product(self.hi, other)
+        return two_sum(product, error + self.lo * other)
 
     def __truediv__(self, other: Wide) -> Wide:
         first = self.hi / other.hi

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -61,12 +62,17 @@ class Function:
 
     def __call__(self, *args: Any) -> Cell | Table:
         """The result as a cell shows it: on bad input the error value and, in a table, the reason beneath."""
+        collecting = gc.isenabled()
+        gc.disable()  # it would walk every cell of a large range many times over, and find nothing
         try:
             return self.evaluate(*args)
         except RegressError as error:
             return self.failure(error.cell, str(error))
         except MemoryError:
             return self.failure("#NUM!", "The computer ran out of memory. Use fewer rows or terms.")
+        finally:
+            if collecting:
+                gc.enable()
 
     def from_sheet(self, args: Sequence[Any], heights: Sequence[int]) -> Cell | Table:
         """A call by a host that cuts whole columns to the used rows. `heights` has their full heights, else 0."""

@@ -26,8 +26,9 @@ def answer(name: str, args: list[Any], heights: list[int]) -> Any:
 def main() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    gc.disable()  # it would walk the cells of a large request many times as they arrive
+    gc.freeze()
     while True:
-        gc.disable()  # it would walk a million fresh cells many times over
         try:
             request = pickle.load(requests)
         except EOFError:
@@ -35,7 +36,7 @@ def main() -> None:
         pickle.dump(answer(*request), replies, protocol=4)
         replies.flush()
         del request
-        gc.enable()
+        gc.collect()
 
 
 if __name__ == "__main__":
