@@ -7,9 +7,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import compress, count
-from operator import length_hint
+from itertools import count
+from types import NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,6 @@ from ..errors import InputError
 from .values import ERROR_CODES, Kind, Reading, read
 
 _CHUNK_CELLS = 8192  # few enough to stay in cache from one step to the next
-_PLAIN_NUMBERS = frozenset({float, int, bool})
 
 
 @dataclass(slots=True)
@@ -56,8 +54,7 @@ class Range:
         flat: list[Any] = []
         try:
             deque(map(flat.extend, rows), maxlen=0)
-            # No row is longer than the average only if all are equal.
-            ragged = len(flat) != len(rows) * self.width or max(map(len, rows)) != self.width
+            ragged = list(map(len, rows)).count(self.width) != len(rows)
         except TypeError:
             ragged = True
         if ragged:
@@ -203,41 +200,24 @@ def _squares(numbers: Array) -> float:
 
 def _convert(flat: list[Any], out: Array, label: str) -> tuple[Any, list[Any]]:
     """Fill `out` by the fastest route that the cells allow. Gives those that still need reading, and where."""
-    pack = partial(struct.pack_into, f"{len(flat)}d", out.data, 0)
-    with suppress(struct.error, OverflowError):
-        pack(*flat)
-        return (), []
-    glance = list(map(type, flat[::61]))
-    with suppress(struct.error, TypeError, ValueError, ArithmeticError):
-        if glance.count(float) + glance.count(int) > 0.96 * len(glance):
-            places = _not_summable(flat)
-            numbers = flat.copy()
-            for place in places:
-                numbers[place] = 0.0
-            pack(*numbers)
-            return places, [flat[place] for place in places]
-        sum(filter(None, flat))  # fails on text, which numpy would parse by rules of its own
+    glance = list(map(type, flat[::29]))
+    if NoneType not in glance and str not in glance:
+        with suppress(struct.error, OverflowError):
+            out[:] = np.frombuffer(struct.Struct(f"{len(flat)}d").pack(*flat))
+            return (), []
+    with suppress(TypeError, ValueError, ArithmeticError):
+        sum(filter(None, flat), 0.0)  # fails on text, which numpy would parse by rules of its own
         out[:] = np.fromiter(flat, float, len(flat))  # None becomes NaN
         return (), []
-    plain = bytes(map(_PLAIN_NUMBERS.__contains__, map(type, flat)))
-    mask = np.frombuffer(plain, bool)
-    out[:] = 0.0
+    places = [place for place, cell in enumerate(flat) if type(cell) is not float and type(cell) is not int]
+    odd = [flat[place] for place in places]
+    for place in places:
+        flat[place] = 0.0
     try:
-        out[mask] = np.fromiter(compress(flat, plain), float)
-    except OverflowError:
+        out[:] = np.frombuffer(struct.Struct(f"{len(flat)}d").pack(*flat))
+    except (struct.error, OverflowError):
         raise InputError(f"{label} holds a number beyond 1E+308. Rescale it.") from None
-    return np.flatnonzero(~mask), list(compress(flat, (~mask).tobytes()))
-
-
-def _not_summable(flat: list[Any]) -> list[int]:
-    """The places of a few odd cells. `sum` is the fastest way past numbers, and leaves off where it fails."""
-    rest, places = iter(flat), []
-    while True:
-        try:
-            sum(rest, 0.0)
-            return places
-        except TypeError:
-            places.append(len(flat) - length_hint(rest) - 1)
+    return places, odd
 
 
 def _with_readings(numbers: Array, places: Array, cells: list[Any]) -> Scan:

@@ -57,7 +57,8 @@ class Sensitivity(NamedTuple):
         spread, averaged = math.sqrt(ss_residual), EPS / math.sqrt(n)
         error = np.sqrt(self.variance) * (2 * self.size * averaged)
         error += self.gain * (16 * spread * averaged + GRAM_ROUNDING * moved)
-        return bool(2 * EPS * self.size <= TOLERANCE * spread and _all(error <= TOLERANCE * np.abs(coef)))
+        tolerance = TOLERANCE / 10 if n < 500 else TOLERANCE  # on few rows the exact tier costs little
+        return bool(2 * EPS * self.size <= tolerance * spread and _all(error <= tolerance * np.abs(coef)))
 
 
 def sensitivity(inverse: Array, variance: Array, squares: Array, coef: Array) -> Sensitivity:
