@@ -16,6 +16,8 @@ from typing import Any, NoReturn
 
 from . import __version__
 from .errors import FileError, HostError, RegressError, listing
+from .files import replacing
+from .progress import progress
 
 _SWITCHES = {
     "intercept": "fit an intercept (default); --no-intercept fits through the origin",
@@ -120,17 +122,18 @@ def _fit(args: argparse.Namespace) -> int:
         *switches.items(),
         *((name, value) for name in _SETTINGS for value in getattr(args, name) or ()),
     ]
-    table = FileTable(args.file, args.y, args.sheet, headers, args.delimiter, args.decimal, args.dates)
-    job = Job(table, args.y, args.x or (), options)
-    model = job.model()
-    text = summary_json(model) if args.json else summary_text(model, table.grid.sheet)
-    if output is not None:
-        from .books.report import build_report
-        from .files import replacing
+    with progress("Reading the file") as stage:
+        table = FileTable(args.file, args.y, args.sheet, headers, args.delimiter, args.decimal, args.dates)
+        job = Job(table, args.y, args.x or (), options)
+        stage(f"Fitting {len(table.rows):,} rows")
+        model = job.model()
+        text = summary_json(model) if args.json else summary_text(model, table.grid.sheet)
+        if output is not None:
+            from .books.report import build_report
 
-        report = build_report(job, model)
-        with replacing(output) as file:
-            file.write(report)
+            stage("Writing the report")
+            with replacing(output) as file:
+                file.write(build_report(job, model))
     print(text)
     if output is not None and not args.json:
         print(f"\nWrote {output}")
@@ -140,7 +143,8 @@ def _fit(args: argparse.Namespace) -> int:
 def _recalc(args: argparse.Namespace) -> int:
     from .books.recalc import recalc
 
-    outcome = recalc(args.file, args.output, args.check)
+    with progress("Recalculating"):
+        outcome = recalc(args.file, args.output, args.check)
     more = len(outcome.notes) - 10
     for note in outcome.notes[:10] + [f"There are {more:,} more notes like these."] * (more > 0):
         print(f"xlregress: {note}", file=sys.stderr)
@@ -157,7 +161,9 @@ def _recalc(args: argparse.Namespace) -> int:
 def _templates(args: argparse.Namespace) -> int:
     from .books.templates import write_templates
 
-    for path in write_templates(args.folder, args.force):
+    with progress("Building the workbooks"):
+        paths = write_templates(args.folder, args.force)
+    for path in paths:
         print(f"Wrote {path}")
     return 0
 
@@ -170,7 +176,9 @@ def _host(args: argparse.Namespace) -> tuple[ModuleType, list[Path | None]]:
 
 def _install(args: argparse.Namespace) -> int:
     setup, place = _host(args)
-    print(setup.install(*place))
+    with progress("Installing"):
+        done = setup.install(*place)
+    print(done)
     return 0
 
 
@@ -183,7 +191,8 @@ def _uninstall(args: argparse.Namespace) -> int:
 def _doctor(args: argparse.Namespace) -> int:
     from .hosts.doctor import examine
 
-    findings = examine(args.dir)
+    with progress("Examining"):
+        findings = examine(args.dir)
     for finding in findings:
         print(f"PROBLEM  {finding.text}\n         {finding.remedy}" if finding.remedy else f"ok       {finding.text}")
     return int(any(finding.remedy for finding in findings))

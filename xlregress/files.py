@@ -1,13 +1,16 @@
 """Getting bytes from and to the disk: a clear error, and never half a file."""
 
 import errno
+import io
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile
 
+from . import limits
 from .errors import FileError
 
 _REMEDIES = {
@@ -15,6 +18,7 @@ _REMEDIES = {
     errno.EACCES: "Close it in any other program, and check its permissions.",
     errno.EISDIR: "Name a file.",
     errno.ENOSPC: "Free some space and try again.",
+    errno.EDQUOT: "Free some space and try again.",
 }
 
 
@@ -25,6 +29,19 @@ def explained(verb: str, path: Path) -> Iterator[None]:
     except OSError as error:
         remedy = _REMEDIES.get(error.errno or 0, "Try another place.")
         raise FileError(f"Cannot {verb} {path}: {(error.strerror or str(error)).lower()}. {remedy}") from None
+
+
+def contents(path: Path) -> bytes:
+    """A file's bytes. A zip archive, as every newer workbook is, must also unpack within the limit."""
+    with explained("read", path):
+        limits.check_bytes(path.stat().st_size, str(path))
+        data = path.read_bytes()
+    if data.startswith(b"PK"):
+        with suppress(BadZipFile):
+            limits.check_bytes(
+                sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()), f"Unpacked, {path}"
+            )
+    return data
 
 
 @contextmanager

@@ -6,8 +6,13 @@ CELLS = 120_000_000  # rows times columns, of the input and of any matrix made f
 TERMS = 2_000
 LEVELS = 2_000
 DEGREE = 20
-UNPACKED_BYTES = 3_000_000_000  # of all the parts of a workbook
+BYTES = 2_000_000_000  # of a file, and of all the parts of a workbook once unpacked
 MAGNITUDE = 1e100  # squares of larger numbers, or of their reciprocals, leave the range of a double
+
+
+def check_bytes(size: int, what: str) -> None:
+    if size > BYTES:
+        raise InputError(f"{what} is {size / 1e9:.1f} GB, over the limit of {BYTES / 1e9:g} GB. Save less data in it.")
 
 
 def check_cells(rows: int, columns: int, what: str) -> None:

@@ -19,9 +19,10 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from .. import limits
 from ..cells.values import ErrorValue, serial
-from ..errors import FileError
-from .area import Area
+from ..errors import FileError, RegressError
+from .area import COLUMNS, Area, column_number
 
+LOCKED = "is protected by a password. Save a copy without one."
 _ATTRIBUTE = re.compile(rb"""([\w:]+)\s*=\s*["']([^"']*)["']""")
 
 
@@ -55,6 +56,11 @@ def prefix_of(xml: bytes) -> bytes:
     return (match and match[1]) or b""
 
 
+def refuse_encrypted(data: bytes, path: Path) -> None:
+    if data.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in data:
+        raise FileError(f"{path} {LOCKED}")
+
+
 def is_xlsx(data: bytes) -> bool:
     try:
         return any(name.endswith("workbook.xml") for name in zipfile.ZipFile(io.BytesIO(data)).namelist())
@@ -67,12 +73,6 @@ class Package:
         self.path = path
         with self.reading():
             self.zip = zipfile.ZipFile(io.BytesIO(data))
-            size = sum(member.file_size for member in self.zip.infolist())
-            if size > limits.UNPACKED_BYTES:
-                raise FileError(
-                    f"{path} unpacks to {size / 1e9:.1f} GB, over the limit of {limits.UNPACKED_BYTES / 1e9:g} GB. "
-                    "Save the data alone in a smaller file."
-                )
             (main,) = self._links("", "/officeDocument").values()
             book = ElementTree.fromstring(self.zip.read(main))
             links = self._links(main, "/worksheet")
@@ -96,7 +96,7 @@ class Package:
     def reading(self) -> Iterator[None]:
         try:
             yield
-        except FileError:
+        except RegressError:
             raise
         except (
             zipfile.BadZipFile, zlib.error, EOFError, ElementTree.ParseError, CalamineError, LookupError, ValueError,
@@ -121,6 +121,8 @@ class Package:
         if sheet not in self._xml:
             with self.reading():
                 self._xml[sheet] = self.zip.read(self.parts[sheet])
+                if not re.search(rb"(worksheet>|/>)\s*$", self._xml[sheet][-200:]):
+                    raise ValueError(f"sheet {sheet} is cut short")
         return self._xml[sheet]
 
     @cached_property
@@ -153,8 +155,21 @@ class Package:
         with self.reading():
             return [self._area(sheet, attributes(tag)["ref"]) for tag in tags]
 
+    def check_size(self, sheet: str) -> None:
+        """The reader sets memory aside for the whole rectangle around the values, however few they are."""
+        xml = self.xml(sheet)
+        end = max(xml.rfind(b"v>"), xml.rfind(b"is>"), 0)
+        last = re.search(
+            rb"""r=["'][A-Z]+(\d+)""", xml[max(xml.rfind(b"c ", 0, xml.rfind(b" r=", 0, end) + 1), 0) : end][:500]
+        )
+        rows = int(last[1]) if last else 0
+        if rows * COLUMNS > limits.CELLS:
+            far = set(re.findall(rb""" r=["']([A-Z]{2,3})\d+["'][^>]*(?<!/)>""", xml))
+            columns = 1 + max((column_number(letters.decode()) for letters in far), default=0)
+            limits.check_cells(rows, columns, f"Sheet {sheet}, down to its last value,")
+
     def lacks_values(self, sheet: str) -> bool:
-        return sheet in self.parts and not all(formula.stored for formula in self.formulas(sheet))
+        return not all(formula.stored for formula in self.formulas(sheet))
 
     def formulas(self, sheet: str) -> Iterator[Formula]:
         xml = self.xml(sheet)
@@ -182,6 +197,7 @@ class Package:
 
     def values(self, sheet: str) -> list[list[Any]]:
         """A sheet's stored values from A1, with dates as the numbers that they are."""
+        self.check_size(sheet)
         bare = io.BytesIO()
         with self.reading():
             # Without the styles the reader sees no dates, and so rounds none. It needs no other sheet either.

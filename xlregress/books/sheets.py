@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,11 +12,13 @@ from typing import Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from .. import limits
 from ..cells.options import position
 from ..errors import FileError
-from ..files import explained
-from .package import Package, is_xlsx
+from ..files import contents
+from .package import LOCKED, Package, is_xlsx, refuse_encrypted
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # any bytes pass for the last, so it comes last
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -39,8 +42,7 @@ class Grid:
 
 def grids(path: Path, sheet: str | None, delimiter: str | None = None) -> Iterator[Grid]:
     """The named sheet, or each visible one in turn."""
-    with explained("read", path):
-        data = path.read_bytes()
+    data = contents(path)
     if not data.strip():
         raise FileError(f"{path} is empty. Save the data in it.")
     if data.startswith(_WORKBOOK_STARTS):
@@ -57,7 +59,8 @@ def _text(data: bytes, path: Path, delimiter: str | None) -> Grid:
     from charset_normalizer import from_bytes
     from clevercsv import Detector
 
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     text = "\0" if decoded is None else str(decoded)
     if "\0" in text:
         raise FileError(f"{path} is neither a workbook nor text in a known encoding. Save it as CSV UTF-8 or xlsx.")
@@ -65,6 +68,8 @@ def _text(data: bytes, path: Path, delimiter: str | None) -> Grid:
         sample = "\n".join(text[:20_000].splitlines()[:100])
         dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
         delimiter = (dialect and dialect.delimiter) or ","
+    lines = max(text.count("\n"), text.count("\r"), 1)
+    limits.check_cells(lines, text.count(delimiter) // lines + 1, str(path))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[list[Any]] = []
     ends = [0]
@@ -81,19 +86,22 @@ def _text(data: bytes, path: Path, delimiter: str | None) -> Grid:
 
 def _workbook(data: bytes, path: Path, wanted: str | None) -> Iterator[Grid]:
     try:
+        refuse_encrypted(data, path)
         package = Package(data, path) if is_xlsx(data) else None
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets if wanted or sheet.visible == SheetVisibleEnum.Visible]
         ods = b"opendocument.spreadsheet" in data[:200]
         for name in names if wanted is None else [names[position(wanted, names, "sheet")]]:
+            if package is not None:
+                package.check_size(name)
             sheet = book.get_sheet_by_name(name, load_merged_cells=not ods)
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
             if package is not None and package.lacks_values(name):
                 _compute(package, name, rows)
             yield Grid(rows, name, merged=[] if ods else sheet.merged_cell_ranges)
     except PasswordError:
-        raise FileError(f"{path} is protected by a password. Save a copy without one.") from None
+        raise FileError(f"{path} {LOCKED}") from None
     except CalamineError as error:
         raise FileError(f"{path} is damaged or is no workbook ({error}). Save it again as xlsx or CSV.") from None
 

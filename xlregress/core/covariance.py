@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from .. import limits
 from ..errors import ModelError
 from .design import BLOCK_ROWS
 from .solution import Solution
@@ -131,7 +130,6 @@ def _squares(lines: Array) -> Array:
 
 def estimate(errors: Errors, solution: Solution, sigma: float) -> Covariance:
     k, n = solution.root.shape[1], len(solution.problem.y)
-    limits.check_cells(n, k, "Robust errors")
     scores, blind = np.empty((k, n)), []
     for rows, z, residuals in solution.weighted_rows():
         h = scores_of(errors, z, residuals / sigma, scores[:, rows])

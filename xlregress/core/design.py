@@ -125,9 +125,9 @@ class Design:
         indicators = tuple(group.take(rows) for group in self.indicators)
         return Design(self.terms, self.intercept, self.dense[rows], low, indicators, self.at)
 
-    def spans(self) -> list[slice]:
-        """Runs of rows small enough to stay in cache."""
-        n, p = self.dense.shape
+    def spans(self, written_out: bool = False) -> list[slice]:
+        """Runs of rows small enough to stay in cache, even if their indicators are to be `written_out`."""
+        n, p = len(self.dense), len(self.terms) if written_out else self.dense.shape[1]
         step = min(BLOCK_ROWS, max(1024, 90_000 // (p + 1)))
         if n <= step:
             return [slice(0, n)] if n else []
@@ -141,6 +141,8 @@ class Design:
         if self.intercept:
             values[0] = 1.0
         np.subtract(dense, shift[:, None], out=values[self.intercept :])
+        if self.low is not None:
+            values[self.intercept :] += self.low[rows].T
         return Block(values, len(self.terms), self.at, tuple([group.take(rows) for group in self.indicators]))
 
     def exact_block(self, rows: slice, shift: Array) -> ExactBlock:

@@ -58,6 +58,8 @@ class Fit:
                 f"There {'is 1 complete row' if self.n == 1 else f'are {self.n} complete rows'} for "
                 f"{len(self.terms)} terms. Add rows, fill gaps or remove predictors."
             )
+        if errors.kind != "classical":
+            limits.check_cells(self.n, len(self.terms), "Robust errors")
         self.solution = solution = solve(design, y, weights)
         if solution.aliases and not drop:
             raise ModelError(self.describe(solution.aliases[0]) + ' Remove it, or add "collinear", "drop".')
@@ -239,7 +241,7 @@ class Fit:
         """Bounds on the mean at new rows or, given their weights, on single observations."""
         value = self.solution.predict(design)
         se = np.empty(len(value))
-        for rows in design.spans():
+        for rows in design.spans(written_out=True):
             se[rows] = self.covariance.se(self.solution.whiten(design.take(rows)).T)
         if new_weights is not None:
             se = np.hypot(se, self.see / np.sqrt(new_weights))

@@ -166,11 +166,19 @@ class Problem:
             squares += scaled @ residuals
         return gradient, float(squares)
 
+    def gram_in(self, basis: Array) -> Array:
+        """The Gram matrix of X·basis."""
+        gram = np.zeros((basis.shape[1], basis.shape[1]))
+        for rows in self.design.spans(written_out=True):
+            z = self.design.block(rows, self.shift).combine(basis.T)
+            gram += (z if self.weights is None else z * self.weights[rows]) @ z.T
+        return gram
+
     def exact_gradient(self, coef: Wide, basis: Array | None) -> tuple[Wide, float, Array | None]:
         """The same in extended precision; with a basis B, also the Gram matrix of X·B."""
         gradient, squares = Wide.of(np.zeros(len(coef.hi))), 0.0
         gram = None if basis is None else np.zeros((basis.shape[1], basis.shape[1]))
-        for rows in self.design.spans():
+        for rows in self.design.spans(written_out=basis is not None):
             block, residuals = self.exact_residuals(rows, coef)
             scaled = residuals if self.weights is None else residuals * self.weights[rows]
             gradient += block.project(scaled)

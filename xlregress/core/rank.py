@@ -29,7 +29,7 @@ def _triangle(problem: Problem) -> Array:
     names = (*problem.design.terms, "y")
     triangle = np.zeros((len(names), len(names)))
     largest = np.zeros(len(names))
-    for rows in problem.design.spans():
+    for rows in problem.design.spans(written_out=True):
         lines = problem.weighted(rows)
         largest = np.maximum(largest, np.abs(lines).max(axis=1))
         stacked = np.hstack([triangle.T, lines]).T

@@ -48,7 +48,7 @@ class Solution:
     def weighted_rows(self) -> Iterator[tuple[slice, Array, Array]]:
         """The fitted rows a block at a time: their orthonormal coordinates and their weighted residuals."""
         problem = self.problem
-        for rows in problem.design.spans():
+        for rows in problem.design.spans(written_out=True):
             block, residuals = self._residuals(rows)
             z = self._whitened(
                 problem.design.block(rows, problem.shift) if self.extended and self.polish is None else block

@@ -62,6 +62,10 @@ def _from_gram(problem: Problem, gram: Array, squares: Array, basis: Array, pilo
     if not moves.columns_vary(raw):
         return None
     if not moves.variances_hold(GRAM_ROUNDING):
+        # A second factorisation, in the coordinates of the first, mends a mild loss in plain doubles.
+        mend = inverse_factor(problem.gram_in(basis)) if moves.variances_hold(GRAM_ROUNDING / 100) else None
+        if mend is not None:
+            return extended(problem, squares, basis @ mend, shifted, polish=False)
         usable = moves.variances_hold(GRAM_ROUNDING * 1e-9) and not problem.swaps
         return extended(problem, squares, basis, shifted, polish=True) if usable else None
 

@@ -26,7 +26,8 @@ def _fit(sample: Sample, formula: Formula, columns: list[int], drop: bool) -> Fi
 
 def _distinct_columns(y: Range, models: list[list[Range]]) -> tuple[Range, list[Range], list[list[int]]]:
     """y, the columns that any model uses, and each model's positions among them."""
-    columns: dict[tuple[Any, ...], Range] = {}
+    seen: list[tuple[Any, ...]] = []
+    columns = []
     chosen = []
     for ranges in models:
         turned, *sources = orient(y, ranges)[1]
@@ -34,10 +35,12 @@ def _distinct_columns(y: Range, models: list[list[Range]]) -> tuple[Range, list[
         for source in sources:
             source.check_rectangular(source.rows)
             for cells in zip(*source.rows):
-                columns.setdefault(cells, Range(source.label, list(zip(cells))))
-                own.append(list(columns).index(cells))
+                if cells not in seen:
+                    seen.append(cells)
+                    columns.append(Range(source.label, list(zip(cells))))
+                own.append(seen.index(cells))
         chosen.append(own)
-    return turned, list(columns.values()), chosen
+    return turned, columns, chosen
 
 
 @declare(Y, X, options=("versus", *MODEL, *ERRORS, "labels"), example=homes("versus", Ref("B1:D11"), x="B1:C11"))

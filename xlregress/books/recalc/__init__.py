@@ -9,13 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import FileError
-from ...files import explained, replacing
-from ..package import Package, is_xlsx
+from ...files import contents, replacing
+from ..package import Package, is_xlsx, refuse_encrypted
 from .patch import SheetPatch, write
 from .schedule import Calculation
 from .sheet import Place, Sheet, Task
-
-_OLE = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass
@@ -27,13 +25,9 @@ class Outcome:
 
 def calculate(data: bytes, path: Path) -> Calculation:
     """Every formula that can be vouched for. One that cannot, and has to do with an OLS_ cell, is an error."""
+    refuse_encrypted(data, path)
     if not is_xlsx(data):
-        finding = (
-            "is protected by a password, or is an old xls file"
-            if data.startswith(_OLE)
-            else "is damaged or is no xlsx workbook"
-        )
-        raise FileError(f"{path} {finding}. Save it as a plain xlsx or xlsm file.")
+        raise FileError(f"{path} is damaged or is no xlsx workbook. Save it as xlsx or xlsm.")
     package = Package(data, path)
     calculation = Calculation(package)
     calculation.run(*package.parts)
@@ -52,8 +46,7 @@ def recalc(source: str | PathLike[str], output: str | PathLike[str] | None = Non
     target = path if output is None else Path(output)
     if target.suffix.lower() != path.suffix.lower():
         raise FileError(f"{target} would be of the same type as {path.name}. End its name in {path.suffix}.")
-    with explained("read", path):
-        calculation = calculate(path.read_bytes(), path)
+    calculation = calculate(contents(path), path)
     outcome, patches = Outcome(), {}
     for name, sheet in calculation.sheets.items():
         values: dict[Place, Any] = {}

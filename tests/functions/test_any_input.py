@@ -1,0 +1,188 @@
+"""Seeded, arbitrary grids and options: every result is a well-formed value, table or error with a true reason."""
+
+import datetime as dt
+import math
+import os
+import re
+from decimal import Decimal
+from random import Random
+
+import pytest
+
+from tests.support.grids import X, Y, col, cols
+from xlregress import RegressError
+from xlregress.cells.options import OPTIONS
+from xlregress.cells.values import ERROR_NUMBERS
+from xlregress.functions import FUNCTIONS
+
+ROUNDS = int(os.environ.get("XLREGRESS_ROUNDS", 250))
+ODD = [
+    None,
+    "",
+    " ",
+    "#N/A",
+    "NA",
+    "-",
+    "#DIV/0!",
+    "#SPILL!",
+    -2146826246,
+    -2146826281,
+    True,
+    False,
+    0,
+    -1,
+    2024,
+    1e9,
+    1e99,
+    1e200,
+    -1e308,
+    1e-200,
+    5e-324,
+    10**400,
+    math.inf,
+    math.nan,
+    " 25",
+    "1e999",
+    "007",
+    "1,234",
+    "12%",
+    "²",
+    "tbc",
+    "=1+1",
+    "@SUM(A1)",
+    "a,b",
+    "a:b",
+    "Intercept",
+    "x" * 400,
+    "\x00\n",
+    "İß😀",
+    Decimal("1.5"),
+    Decimal("NaN"),
+    dt.date(2024, 2, 29),
+    dt.datetime(1800, 1, 1, 12),
+    dt.time(6),
+    dt.timedelta(hours=30),
+]
+NAMES = ["a", "b", "c", "y", "X1", "X2", "Y"]
+SETTINGS = {
+    "base": ["p", "q", "a=q", "b=p", 1],
+    "degree": [2, 3, 20, "a=2", "X1=3"],
+    "interact": ["a:b", "X1:X2", "b:c", "a:a"],
+    "se": ["HC0", "HC2", "HC3", "robust", "HAC"],
+    "level": [0.5, 1e-300, 1 - 1e-16],
+    "collinear": ["drop"],
+    "interval": ["mean", "prediction"],
+    "statistic": ["r2", "se", "std_coef", "aic", "f_p", "durbin_watson", "upper"],
+    "hypothesis": ["a", "X1=1", "a=b", "b, a+Intercept=2"],
+    "rf": [0.5],
+    "term": [*NAMES, "Intercept"],
+    **dict.fromkeys(["categorical", "log"], (*NAMES, 1, 2, "a, b")),
+    **dict.fromkeys(["lags", "digits", "min_obs", "lag", "points", "window"], (0, 1, 2, 4, 7, 10**6)),
+}
+
+
+class Cases(Random):
+    def column(self, n, kinds):
+        scale = self.choice([1, 1, 1, 1, 1e-60, 1e60, 1e99])
+        make = {
+            "real": lambda i: self.gauss(5, 2) * scale,
+            "whole": lambda i: self.randrange(3),
+            "trend": lambda i: i + 1.0,
+            "same": lambda i: 0.1,
+            "text": lambda i: self.choice("pqr"),
+            "flag": lambda i: self.random() < 0.8,
+        }[self.choice(kinds.split())]
+        return [self.choice(ODD) if self.random() < self.dirt else make(i) for i in range(n)]
+
+    def grid(self, names, kinds):
+        n = self.n + (self.random() < 0.01)
+        rows = cols(*([name] * self.headers + self.column(n, kinds) for name in names))
+        rows = [["Title", *[None] * (len(names) - 1)]] * self.titles + rows + [[None] * len(names)] * self.tail
+        if self.random() < self.dirt:
+            rows[0][0] = self.choice(ODD)
+        if self.random() < 0.005:
+            rows[-1] = self.choice([[], [1] * 9, 3.0, [[1]]])
+            return rows
+        return cols(*rows) if self.across else rows
+
+    def value(self, name):
+        if self.random() < 0.03:
+            return self.choice([*ODD, [], [[]], [1, 2], [[1, "a"], [None, 2]]])
+        if name in ("known_x", "x", "versus", "new_x", "categories"):
+            return self.grid(
+                "abc"[: self.width if name in ("known_x", "new_x") else self.randint(1, 2)],
+                "real real real whole trend text same",
+            )
+        if name in ("known_y", "known_ys", "returns"):
+            return self.grid(
+                "yz"[: 1 + (name != "known_y" or self.random() < 0.05)], "real real real real trend whole same"
+            )
+        if name in ("groups", "cluster", "weights", "new_weights", "include"):
+            return self.grid(
+                "w", "flag" if name == "include" else "trend whole real" if "weights" in name else "text whole"
+            )
+        return self.choice(SETTINGS.get(name, [True, False]))
+
+    def arguments(self, function):
+        self.n, self.width, self.dirt = (
+            self.choice([1, 2, 3, 5, 8, 14, 30]),
+            self.randint(1, 3),
+            self.choice([0, 0, 0.02, 0.3]),
+        )
+        self.headers, self.titles, self.tail, self.across = (self.random() < p for p in (0.7, 0.1, 0.1, 0.1))
+        args = [self.value(argument.name) for argument in function.arguments]
+        names = self.sample(function.options, min(self.randrange(4), len(function.options)))
+        names += ["versus"] * ("versus" in function.options) + [self.choice(list(OPTIONS))] * (self.random() < 0.03)
+        return args + [part for name in names for part in (name, self.value(name))][self.random() < 0.03 :]
+
+
+def check(function, args):
+    result = function(*args)
+    rows = [[result]] if function.single else result
+    assert rows and rows[0] and {len(row) for row in rows} == {len(rows[0])}
+    for cell in (cell for row in rows for cell in row):
+        assert type(cell) in (str, int, float)
+        assert len(cell) <= (32_767 if function.single else 255) if type(cell) is str else math.isfinite(cell)
+    try:
+        function.evaluate(*args)
+    except RegressError as error:
+        reason = str(error)
+        assert error.cell in ERROR_NUMBERS and len(reason) <= 255 and reason.endswith((".", "?")), reason
+        assert function.reports or result in (error.cell, [[error.cell], [reason]])
+        # What it says it found is there.
+        for row, text in re.findall(r'^Row (\d+) of .* is the text "(\w+)"', reason):
+            grids = (arg for arg in args if isinstance(arg, list) and len(arg) >= int(row))
+            assert any(text in str(grid[int(row) - 1]) for grid in grids) or any(
+                isinstance(arg, str) for arg in args
+            ), reason
+        return False
+    return True
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_arbitrary_calls(name):
+    succeeded = sum(
+        check(FUNCTIONS[name], Cases(f"{name} {seed}").arguments(FUNCTIONS[name])) for seed in range(ROUNDS)
+    )
+    assert succeeded > ROUNDS / 50  # or the inputs are too wild to reach the arithmetic
+
+
+def test_arbitrary_hypotheses():
+    random = Random(0)
+    y, x = col("y", *Y), cols(["a", *X], ["(b", 3, 1, 4, 1, 5, 9, 2, 6], ["g", *"pqrpqrpq"])
+    words = [
+        *"a=+-*/,;^()[]. 0129e",
+        "(b",
+        "g",
+        "g[q]",
+        "Intercept",
+        "1e99",
+        "1e-99",
+        "=0",
+        "=1",
+        "9" * 50,
+        "__import__('os')",
+        "٣",
+    ]
+    texts = ("".join(random.choices(words, k=random.randint(1, 7))) for _ in range(10 * ROUNDS))
+    assert sum(check(FUNCTIONS["OLS_TEST"], [y, x, text]) for text in texts) > ROUNDS / 10
