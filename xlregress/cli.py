@@ -73,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
         )
     spelling = fit.add_argument_group("for files that can be read in two ways")
     spelling.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    spelling.add_argument("--missing", **names, metavar="TEXT", help="text that stands for a gap in every column")
     spelling.add_argument("--dates", choices=["dmy", "mdy"], help="whether the day or the month comes first")
     spelling.add_argument("--delimiter", type=_delimiter, metavar="MARK", help="the mark between columns, or tab")
 
@@ -123,11 +124,13 @@ def _fit(args: argparse.Namespace) -> int:
         *((name, value) for name in _SETTINGS for value in getattr(args, name) or ()),
     ]
     with progress("Reading the file") as stage:
-        table = FileTable(args.file, args.y, args.sheet, headers, args.delimiter, args.decimal, args.dates)
+        table = FileTable(
+            args.file, args.y, args.sheet, headers, args.delimiter, args.decimal, args.dates, args.missing or ()
+        )
         job = Job(table, args.y, args.x or (), options)
         stage(f"Fitting {len(table.rows):,} rows")
         model = job.model()
-        text = summary_json(model) if args.json else summary_text(model, table.grid.sheet)
+        text = summary_json(model) if args.json else _as_flags(summary_text(model, table.grid.sheet))
         if output is not None:
             from .books.report import build_report
 
@@ -207,7 +210,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = args.run(args)
         sys.stdout.flush()
     except RegressError as error:
-        print(f"xlregress: {_as_flags(str(error))}", file=sys.stderr)
+        print(f"xlregress: {_for_files(str(error))}", file=sys.stderr)
     except MemoryError:
         print("xlregress: The computer ran out of memory. Use fewer rows or columns.", file=sys.stderr)
     except KeyboardInterrupt:
@@ -221,16 +224,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _as_flags(reason: str) -> str:
-    """A reason's remedy names a formula's options; here they are flags."""
-    reason = re.sub(rf'"({"|".join(_SWITCHES)})", FALSE', r"--no-\1", " ".join(reason.split()))
-    reason = re.sub(
-        rf'(?<!text )(?<!column )(?<!mean )"({"|".join([*_SETTINGS, *_SWITCHES])})"(?:, "(\w+)")?',
-        _flag,
-        reason,
+def _as_flags(text: str) -> str:
+    """A remedy names a formula's options; here they are flags. Users' own quoted text is left alone."""
+    text = re.sub(rf'"({"|".join(_SWITCHES)})", FALSE', r"--no-\1", text)
+    option = (
+        rf'(?<!text )(?<!column )(?<!mean )(?<!\n)"({"|".join([*_SETTINGS, *_SWITCHES])})"(?:,( )"?(\w+)"?(?=[.,;]))?'
     )
+    return re.sub(option, r"--\1\2\3", text)
+
+
+def _for_files(reason: str) -> str:
+    reason = _as_flags(" ".join(reason.split()))
     return reason.replace("known_x", "--x").replace("known_y", "--y").replace("out of the ranges", "out of the file")
-
-
-def _flag(match: re.Match[str]) -> str:
-    return f"--{match[1]} {match[2] or ''}".rstrip()

@@ -130,6 +130,14 @@ def test_faults_are_placed(fit, text, mention):
     assert mention in fit(text.encode(), "--y", "y")
 
 
+def test_a_marker_in_a_text_column(fit):
+    text = b"y,x,g\n1,1,EU\n2,2,EU\n4,NA,EU\n3,3,US\n7,5,US\n5,4,NA\n6,2,NA\n"
+    assert '--missing "NA"' in fit(text, "--y", "y")
+    assert fit(text, "--y", "y", "--missing", "NA")["terms"] == ["Intercept", "x", "g[US]"]
+    assert "g[NA]" in fit(text, "--y", "y", "--categorical", "g")["terms"]
+    assert "g[NA]" in fit(text.replace(b"4,NA,EU", b"4,,EU"), "--y", "y")["terms"]
+
+
 def test_a_file_without_headers(fit):
     assert fit(b"1,1\n3,2\n5,3\n", "--y", "1")["coef"] == pytest.approx([-1, 2])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain, compress
+from itertools import chain, compress, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from python_calamine import CellError
 
 from ..cells import naming
 from ..cells.values import ErrorValue, Kind, fold, label, read
-from ..errors import FileError, InputError, quote
+from ..errors import FileError, InputError, quote, shorten
 from .sheets import Grid, Unknown, grids
 from .spelling import Spelling, marks_in
 
@@ -58,6 +58,7 @@ class FileTable:
         delimiter: str | None = None,
         decimal: str | None = None,
         dates: str | None = None,
+        missing: Sequence[str] = (),
     ) -> None:
         """Without `sheet`, the table is on the first sheet that has a column named `y`."""
         grid, header = None, None
@@ -84,6 +85,7 @@ class FileTable:
         self._gather()
         texts = (cell for row in self.rows[:2000] for cell in row if isinstance(cell, str))
         self._spelling = Spelling(decimal, dates, grid.delimiter, cache(lambda: marks_in(texts)))
+        self._missing = {fold(text) for text in missing}
 
     def _gather(self) -> None:
         """Keep the rows with anything in them, each as wide as the header."""
@@ -130,9 +132,28 @@ class FileTable:
         if {CellError, Unknown} & set(map(type, cells)):
             _refuse_unknown(cells)
             cells = [ErrorValue(cell.value) if isinstance(cell, CellError) else cell for cell in cells]
+        if self._missing:
+            cells = ["" if type(cell) is str and fold(cell) in self._missing else cell for cell in cells]
         try:
-            return self._spelling.convert(cells, self.names[index], lambda row: f"Row {self.numbers[row]}")
+            values = self._spelling.convert(cells, self.names[index], lambda row: f"Row {self.numbers[row]}")
         except InputError:
             if labels:
                 return cells
             raise
+        if not labels and str in set(map(type, values)):
+            self._check_markers(values, index)
+        return values
+
+    def _check_markers(self, values: Sequence[Any], index: int) -> None:
+        """NA among text is a level, such as North America, unless the same file also writes it for a gap."""
+        markers = {cell for cell in set(values) if type(cell) is str and read(cell).kind is Kind.MARKER}
+        for other in range(len(self.names)) if markers else ():
+            cells = set(map(itemgetter(other), self.rows)) if other != index else set()
+            kinds = [read(cell).kind for cell in islice(cells - markers, 100)]
+            if cells & markers and Kind.NUMBER in kinds and Kind.TEXT not in kinds:
+                marker, name = min(cells & markers), self.names[index]
+                raise InputError(
+                    f"{quote(marker)} marks gaps in {shorten(self.names[other])}, but in {shorten(name)} it could be "
+                    f"a level. If it is a gap there too add --missing {quote(marker)}; "
+                    f"if not, --categorical {quote(name)}."
+                )

@@ -138,7 +138,7 @@ class Batch:
     def _solve_part(self, fits: Fits, pending: Array, among: slice, rows: slice, runs: Runs, wide: bool) -> None:
         data, n = self._data(rows, wide), fits.n[among]
         weights = None if self.weights is None else self.weights[rows]
-        rounding = (WIDE_ROUNDING if wide else GRAM_ROUNDING) * np.maximum(1, np.sqrt(n) / 16)
+        rounding = (WIDE_ROUNDING if wide else GRAM_ROUNDING) * np.maximum(1, np.sqrt(n) / 12)
         solved = _solve(*runs.grams(data, weights, self.centred), n, self.design.intercept, rounding)
         waiting = pending[among]
         waiting &= n >= self.k - solved.absent.sum(axis=0)

@@ -57,16 +57,20 @@ def _from_gram(problem: Problem, gram: Array, squares: Array, basis: Array, pilo
     shifted = basis.dot(effects)
     root, coef = problem.as_given(basis), problem.as_given(shifted)
     coef[0] += problem.y_shift
-    moves = sensitivity(root.dot(basis.T), np.vecdot(root, root), squares, shifted)
+    # Long sums round twice as much, except a category's, which are counts.
+    rounding, inverse = GRAM_ROUNDING * (1 + (len(problem.y) > 100)), root.dot(basis.T)
+    for group in problem.design.indicators if problem.weights is None and rounding > GRAM_ROUNDING else ():
+        inverse[:, group.span] *= math.sqrt(0.5)
+    moves = sensitivity(inverse, np.vecdot(root, root), squares, shifted)
     raw = problem.raw_squares(squares)
     if not moves.columns_vary(raw):
         return None
-    if not moves.variances_hold(GRAM_ROUNDING):
+    if not moves.variances_hold(rounding):
         # A second factorisation, in the coordinates of the first, mends a mild loss in plain doubles.
-        mend = inverse_factor(problem.gram_in(basis)) if moves.variances_hold(GRAM_ROUNDING / 100) else None
+        mend = inverse_factor(problem.gram_in(basis)) if moves.variances_hold(rounding / 100) else None
         if mend is not None:
             return extended(problem, squares, basis @ mend, shifted, polish=False)
-        usable = moves.variances_hold(GRAM_ROUNDING * 1e-9) and not problem.swaps
+        usable = moves.variances_hold(rounding * 1e-9) and not problem.swaps
         return extended(problem, squares, basis, shifted, polish=True) if usable else None
 
     def solution(coef: Array, shifted: Wide, effects: Array) -> Solution:
@@ -76,7 +80,7 @@ def _from_gram(problem: Problem, gram: Array, squares: Array, basis: Array, pilo
     floor = exact_fit_bound(raw, coef)
     if pilot is None:
         ss_residual -= float(effects.dot(effects))
-        if ss_residual > floor and moves.estimates_hold(GRAM_ROUNDING, np.abs(coef), ss_residual):
+        if ss_residual > floor and moves.estimates_hold(rounding, np.abs(coef), ss_residual):
             return solution(coef, Wide(shifted, np.zeros(len(shifted))), effects)
 
     for start in [None] if pilot is None else [pilot, None]:
