@@ -7,9 +7,19 @@ from . import batches, data, digits, fits, programs
 from .timing import HEADER
 
 JOBS = [
-    fits.arrays, fits.tables, fits.categories, fits.robust, fits.exact, batches.rolling, batches.groups, batches.assets,
-    programs.startup, programs.files, programs.libreoffice,
-]  # fmt: skip
+    fits.arrays,
+    fits.tables,
+    fits.categories,
+    fits.robust,
+    fits.exact,
+    batches.rolling,
+    batches.groups,
+    batches.assets,
+    programs.startup,
+    programs.files,
+    programs.libreoffice,
+    fits.scaling,
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"default: all of {', '.join(job.__name__ for job in JOBS)}")

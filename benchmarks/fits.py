@@ -1,5 +1,7 @@
 """Single fits, through the Python API and through the cell functions."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -12,7 +14,7 @@ import xlregress
 from xlregress import udfs
 
 from .data import cells, rng, sample
-from .timing import compare
+from .timing import compare, measure
 
 
 def ours(y, x, **options):
@@ -136,3 +138,17 @@ def exact():
     yield from compare(
         "`ols`, exact tier, 100,000 x 10", lambda: ours(y, x), ("statsmodels", 1 / 3, lambda: statsmodels(y, x))
     )
+
+
+def scaling():
+    """Ten times the rows should take about ten times the time and the memory."""
+    for n in (104_857, 1_048_575):
+        y, x = (cells(values, stem, 0.01) for values, stem in zip(sample(n, 10), "yx"))
+        jobs = {
+            "OLS_TABLE": (),
+            "OLS_SUMMARY": ("se", "HC3"),
+            "OLS_RESIDUALS": (),
+            "OLS_ROLLING": (252, "min_obs", 99, "term", "x0"),
+        }
+        for name, extras in jobs.items():
+            yield measure(f"{name}, {n:,} x 10, 1% gaps", partial(getattr(udfs, name), y, x, *extras))

@@ -1,5 +1,6 @@
 """Measuring one job beside its peer."""
 
+import math
 import subprocess
 import sys
 import time
@@ -29,7 +30,7 @@ class Row(NamedTuple):
             verdict,
             memory,
         ]
-        return f"| {' | '.join(cells)} |"
+        return f"| {' | '.join(cells if self.peer else [*cells[:3], '', '', '', memory])} |"
 
 
 HEADER = "| Job | Peer | Ours, ms | Peer, ms | Ratio | Target | Our peak, MB |\n|---|---|--:|--:|--:|---|--:|"
@@ -50,13 +51,18 @@ def best(job: Callable[[], object]) -> float:
     return min(times)
 
 
-def compare(name: str, ours: Callable[[], object], *peers: tuple[str, float | None, Callable[[], object]]) -> list[Row]:
-    own = best(ours)
+def measure(name: str, ours: Callable[[], object]) -> Row:
+    seconds = best(ours)
     tracemalloc.start()
     ours()
     memory = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    return [Row(name, peer, target, own, best(job), memory) for peer, target, job in peers]
+    return Row(name, "", None, seconds, math.nan, memory)
+
+
+def compare(name: str, ours: Callable[[], object], *peers: tuple[str, float | None, Callable[[], object]]) -> list[Row]:
+    own = measure(name, ours)
+    return [own._replace(peer=peer, target=target, theirs=best(job)) for peer, target, job in peers]
 
 
 def process(*arguments: object, runs: int = 1) -> tuple[float, float]:

@@ -177,6 +177,13 @@ def test_fit_never_takes_a_formula_for_a_blank(command, path):
     assert status == 1 and "S!D2 uses BESSELJ" in error
 
 
+@pytest.mark.parametrize("empty", [b"<v/>", b"<v></v>"])
+def test_a_stored_empty_text_is_a_value(command, path, empty):
+    make(path, {"S": {"A1": DATA, "A10": 5, "B10": '=IF(BESSELJ(1,1),"")'}})
+    rewrite(path, rb'(r="B10")([^>]*><f>.*?</f>)(<v ?/>|<v></v>)', rb'\1 t="str"\2' + empty)
+    assert json.loads(command("fit", path, "--y", "y", "--x", "x", "--json")[1])["dropped"] == 1
+
+
 def test_fit_does_not_believe_placeholder_zeros(command, path):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()

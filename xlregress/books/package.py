@@ -23,6 +23,7 @@ from ..errors import FileError, RegressError
 from .area import COLUMNS, Area, column_number
 
 LOCKED = "is protected by a password. Save a copy without one."
+_ROW = re.compile(rb"""<[\w:]*c [^>]*?\br=["'][A-Z]+(\d+)""")
 _ATTRIBUTE = re.compile(rb"""([\w:]+)\s*=\s*["']([^"']*)["']""")
 
 
@@ -158,10 +159,9 @@ class Package:
     def check_size(self, sheet: str) -> None:
         """The reader sets memory aside for the whole rectangle around the values, however few they are."""
         xml = self.xml(sheet)
-        end = max(xml.rfind(b"v>"), xml.rfind(b"is>"), 0)
-        last = re.search(
-            rb"""r=["'][A-Z]+(\d+)""", xml[max(xml.rfind(b"c ", 0, xml.rfind(b" r=", 0, end) + 1), 0) : end][:500]
-        )
+        end = xml.rfind(b"sheetData")
+        filled = max(xml.rfind(tag, 0, end) for tag in (b"v>", b"is>", b"f>"))
+        last = _ROW.match(xml, max(xml.rfind(b"<%bc " % prefix_of(xml), 0, max(filled, 0)), 0))
         rows = int(last[1]) if last else 0
         if rows * COLUMNS > limits.CELLS:
             far = set(re.findall(rb""" r=["']([A-Z]{2,3})\d+["'][^>]*(?<!/)>""", xml))
@@ -174,7 +174,7 @@ class Package:
     def formulas(self, sheet: str) -> Iterator[Formula]:
         xml = self.xml(sheet)
         x = prefix_of(xml)
-        pattern = rb"<%bf(\s[^>]*?)?(?:/>|>([^<]*)</%bf>)\s*(?:<%bv(?:\s[^>]*?)?(?:/>|>([^<]*))|(<%bis>))?" % ((x,) * 4)
+        pattern = rb"<%bf(\s[^>]*?)?(?:/>|>([^<]*)</%bf>)\s*(?:<%bv(?:\s[^>]*?)?/?>([^<]*)|(<%bis>))?" % ((x,) * 4)
         shared: dict[str, tuple[str, Area]] = {}
         with self.reading():
             for match in re.compile(pattern).finditer(xml, 0, xml.rfind(b"sheetData")):
@@ -189,7 +189,7 @@ class Package:
                     continue  # marks a cell of a spill
                 # Libraries that cannot calculate store 0, and ask the program that opens the file to do so.
                 placeholder = self._placeholders and match[3] == b"0"
-                stored = bool(match[3] or match[4] or (match[3] is not None and own.get("t") == "str"))
+                stored = bool((match[3] or b"").strip() or match[4] or (match[3] is not None and own.get("t") == "str"))
                 kind = "plain" if not ranged else "spill" if "cm" in own else kind
                 extent = self._area(sheet, given.get("ref", cell.address)) if ranged else cell
                 moved = cell.top - origin.top, cell.left - origin.left

@@ -119,7 +119,9 @@ def _compute(package: Package, sheet: str, rows: list[list[Any]]) -> None:
         for place in done.touched(task)
     }
     width = max([len(rows[0]) if rows else 0, *(column + 1 for _, column in cells)])
-    rows += [[] for _ in range(len(rows), max((row + 1 for row, _ in cells), default=0))]
+    height = max((row + 1 for row, _ in cells), default=0)
+    limits.check_cells(height, width, f"Sheet {sheet}")
+    rows += [[] for _ in range(len(rows), height)]
     for row in rows:
         row += [None] * (width - len(row))
     for (number, column), value in cells.items():

@@ -95,7 +95,7 @@ _TAILS: dict[str, Callable[..., Any]] = {
     "T.DIST.2T": lambda x, df: 2 * special.stdtr(df, -x) if x >= 0 else np.nan,
     "CHISQ.DIST.RT": lambda x, df: special.chdtrc(df, x) if x >= 0 else np.nan,
     "F.DIST.RT": lambda x, df1, df2: special.fdtrc(df1, df2, x) if x >= 0 else np.nan,
-    "T.INV": lambda p, df: special.stdtrit(df, p),
+    "T.INV": lambda p, df: special.stdtrit(df, p) * (p != 0.5),
     "T.INV.2T": lambda p, df: -special.stdtrit(df, p / 2) if p <= 1 else np.nan,
 }
 
