@@ -14,7 +14,8 @@ from .cells.grid import Range, as_range, as_ranges
 from .cells.hypothesis import restrictions
 from .cells.many import Many
 from .cells.model import Model
-from .cells.sample import Sample, Sheet
+from .cells.sample import Sample
+from .cells.sheet import Sheet
 from .cells.tables import spread
 from .cells.values import label
 from .core.diagnostics import TESTS, Verdict, diagnose

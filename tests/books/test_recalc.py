@@ -45,6 +45,8 @@ def path(tmp_path):
         ('OLS_SLOPE(A:A,B:B,,"checks",)', SLOPE),
         ("_xlfn.LET(_xlpm.v,A1:A9,OLS_SLOPE(_xlpm.v,B1:B9))", SLOPE),
         ("IFERROR(OLS_SLOPE(A1:A9,B1:B8),-1)", -1),
+        ("LEFT(INDEX(OLS_COEFS(A:A,B1:B9),2,1),24)", "known_y has 1048576 rows"),
+        ("ROWS(OLS_PREDICT(A1:A9,B1:B9,B:B))", 9),
     ],
 )
 def test_what_analysts_write(path, formula, expected):

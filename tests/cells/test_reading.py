@@ -147,7 +147,9 @@ def test_dummies():
     assert result == [["Store[A]", "Size[2]"], [1, 1], [0, 0], ["", 0], [0, 1], [1, 1]]
     assert OLS_DUMMIES(col("A", "B", "A"), "all", True) == [[1, 0], [0, 1], [1, 0]]
     assert OLS_DUMMIES([["Store", "A", "B", "A"]]) == [["Store[B]", 0, 1, 0]]
-    assert OLS_DUMMIES(col("Title", None, "Store", "A", "B", "A")) == col("", "", "Store[B]", 0, 1, 0)
+    assert OLS_DUMMIES(col("Our stores", None, "Store", *"ABAB")) == col("", "", "Store[B]", 0, 1, 0, 1)
+    assert OLS_DUMMIES(col("Store", None, *"BAA")) == col("Store[B]", "", 1, 0, 0)
+    assert_fails(OLS_DUMMIES(col("Store name", None, *"CABA")), "#VALUE!", "Row 1 or row 3")
 
 
 def test_check_explains_and_never_fails():

@@ -28,6 +28,7 @@ def test_units_categories_and_the_intercept():
 
 def test_logs_are_read_in_percent():
     x = col("x", *X)
+    assert OLS_EQUATION(col("Sales", *Y), x, "log", "y").startswith("ln(Sales) = ")
     assert "x, predicted y is 10% higher" in explain(col("y", *(1.1**value for value in X)), x, "log", "y")
     assert "x 1% higher, predicted y is 2.01% higher" in explain(col("y", *(v**2 for v in X)), x, "log", "x, y")
     assert "x 1% higher, predicted y is 0.995 lower" in explain(

@@ -13,6 +13,7 @@ from ..functions import FUNCTIONS
 from .table import FileTable
 
 COLUMN_OPTIONS = ("weights", "include", "cluster")
+_LIST_OPTIONS = ("categorical", "log")  # a position here counts the file's columns, so the formula gets the name
 
 
 class Job:
@@ -32,8 +33,10 @@ class Job:
             raise InputError(f"{quote(table.names[response])} is both --y and --x. Leave it out of --x.")
         if not predictors:
             raise InputError(f"{table.source} has no column besides {quote(y)}. Add the predictors.")
-        self.settings = [(name, value) for name, value in options if name not in COLUMN_OPTIONS]
-        categorical = table.find(value for name, value in self.settings if name == "categorical")
+        self.settings = [pair for pair in options if pair[0] not in (*COLUMN_OPTIONS, *_LIST_OPTIONS)]
+        listed = {name: table.find(value for option, value in options if option == name) for name in _LIST_OPTIONS}
+        self.settings += [(name, table.names[column]) for name, columns in listed.items() for column in columns]
+        categorical = listed["categorical"]
         chosen = [response, *predictors, *sides.values()]
         self.source, self.numbers = table.source, table.numbers
         self.names = [table.names[column] for column in chosen]
@@ -42,9 +45,6 @@ class Job:
         self.sides = {name: self.predictors.stop + i for i, name in enumerate(sides)}
         if any(read(name).kind is not Kind.TEXT for name in self.names):
             self.settings.append(("headers", True))
-        # Positions in --categorical count the file's columns; the formula's count only x's.
-        self.settings = [pair for pair in self.settings if pair[0] != "categorical"]
-        self.settings += [("categorical", table.names[column]) for column in categorical]
         self._y, self._x = self._grid([0]), self._grid(self.predictors)
         self._sides = [(name, self._grid([column])) for name, column in self.sides.items()]
 

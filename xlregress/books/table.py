@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain, compress, islice
+from itertools import compress, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,7 @@ def _header_naming(grid: Grid, y: str) -> int | None:
     """The fullest of the top rows that have y's name. A title may have it too."""
     rows = {row: names for row, cells in enumerate(grid.rows[:_TOP]) if (names := [_name(c) for c in cells if c])}
     holding = [row for row, names in rows.items() if len(names) > 1 and fold(y) in map(fold, names)]
-    if read(y).kind is Kind.NUMBER and float(y) < 1000:
+    if read(y).number < 1000:
         return None  # a position
     return max(holding, key=lambda row: len(rows[row]), default=None)
 
@@ -123,8 +123,7 @@ class FileTable:
 
     def others(self, used: Sequence[int]) -> list[int]:
         """The remaining named columns. One without a name is a row number, as pandas and R write it."""
-        rest = [column for column, name in enumerate(self.names) if name and column not in used]
-        return list(chain.from_iterable(self.find([self.names[column]]) for column in rest))
+        return self.find(name for column, name in enumerate(self.names) if name and column not in used)
 
     def column(self, index: int, labels: bool = False) -> Sequence[Any]:
         """A column's values. With `labels` they are only names, so an ambiguous spelling is left as it is."""

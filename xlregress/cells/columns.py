@@ -10,8 +10,9 @@ import numpy as np
 
 from ..core.wide import Array
 from ..errors import CellError, InputError, quote, shorten
-from .grid import Range, Words, scan
+from .grid import Range
 from .layout import Layout
+from .scan import Words, scan
 from .values import Kind, label
 
 Key = tuple[float, str]
@@ -147,7 +148,7 @@ def _pass_on_error(words: Words, names: Sequence[str], layout: Layout) -> None:
         error = words.readings[words.codes[first]].text
         raise CellError(
             f"{layout.place(words.rows[first])} of {shorten(names[words.columns[first]])} is {error}. "
-            'Mend that cell, or leave its row out with "include".',
+            "Mend that cell, or leave its row out.",
             error,
         )
 

@@ -115,11 +115,23 @@ class HeaderSearch:
         row = counts.index(max(counts))
         if any(self.recurs(above, c) for above in range(row) for c, cell in enumerate(self.row(above)) if cell.text):
             return 0 if forced else None
-        # A title, a blank row, then a header: neither recurs. Data after a gap would.
         below = next((later for later in rows[row + 1 :] if counts[later]), row + 1)
-        if below > row + 1 and self._unique(row) and self._unique(below) and self.stop > below + 2:
+        phrase = counts[row] == 1 and any(" " in cell.text for cell in self.row(row))
+        if phrase and below > row + 1 and self._unique(row) and self._unique(below) and not forced:
+            # Either a title over a header, or a header over a gap and a level that occurs once.
+            if any(
+                self._unique(later) and not self._repeats(later, below) for later in rows[below + 1 :] if counts[later]
+            ):
+                raise InputError(
+                    f"{self.place(row)} or {self.place(below).lower()} could be the header. "
+                    'Start the range at the header, and add "headers", TRUE.'
+                )
             return below
         return row if forced or self._unique(row) else None
+
+    def _repeats(self, row: int, start: int) -> bool:
+        keys = [cell.key for cell in self.row(row)]
+        return any([cell.key for cell in self.row(above)] == keys for above in range(start, row))
 
     def _unique(self, row: int) -> bool:
         cells = self.row(row)

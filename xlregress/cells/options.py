@@ -138,10 +138,6 @@ class Option(NamedTuple):
     def repeatable(self) -> bool:
         return self.parse in (texts, as_ranges)
 
-    @property
-    def takes_range(self) -> bool:
-        return self.parse in (as_range, as_ranges)
-
 
 OPTIONS = {
     "intercept": Option(

@@ -112,7 +112,8 @@ class Batch:
         for group in design.indicators:
             self.centred[group.span] = False
 
-    def _data(self, rows: slice, wide: bool = False) -> Any:
+    def lines(self, rows: slice, wide: bool = False) -> Any:
+        """[X y]', written out."""
         design = self.design.take(rows).written_out()
         data = np.empty((self.k + 1, len(design.dense)))
         data[0], data[design.intercept : -1], data[-1] = 1.0, design.dense.T, self.y[rows]
@@ -136,7 +137,7 @@ class Batch:
         return fits
 
     def _solve_part(self, fits: Fits, pending: Array, among: slice, rows: slice, runs: Runs, wide: bool) -> None:
-        data, n = self._data(rows, wide), fits.n[among]
+        data, n = self.lines(rows, wide), fits.n[among]
         weights = None if self.weights is None else self.weights[rows]
         rounding = (WIDE_ROUNDING if wide else GRAM_ROUNDING) * np.maximum(1, np.sqrt(n) / 12)
         solved = _solve(*runs.grams(data, weights, self.centred), n, self.design.intercept, rounding)
@@ -192,7 +193,7 @@ def fit_columns(design: Design, ys: Array, weights: Array | None, errors: Errors
     pending = np.ones(count, bool)
     if errors.kind == "classical" and (count + len(ys)) * (k + 1) ** 2 <= 10_000_000:
         with np.errstate(all="ignore"):
-            gram, shift, fits.n = _column_grams(batch._data(slice(None))[:k], ys, weights, batch.centred)
+            gram, shift, fits.n = _column_grams(batch.lines(slice(None))[:k], ys, weights, batch.centred)
             solved = _solve(gram, shift, fits.n, design.intercept, GRAM_ROUNDING)
         fits.put(solved.holds, solved.fits, solved.holds)
         pending = ~solved.holds

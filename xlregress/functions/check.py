@@ -10,7 +10,8 @@ from ..cells.columns import Columns
 from ..cells.grid import as_range
 from ..cells.model import Model
 from ..cells.options import Options
-from ..cells.sample import Sample, Sheet
+from ..cells.sample import Sample
+from ..cells.sheet import Sheet
 from ..cells.tables import Table
 from ..core.wide import Array
 from ..errors import RegressError, listing

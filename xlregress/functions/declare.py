@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..cells import options as settings
 from ..cells.grid import realigned
 from ..cells.tables import Cell, Table, cell
+from ..cells.values import fold
 from ..errors import InputError, RegressError
 from .example import Example
 
@@ -50,13 +51,12 @@ class Function:
         pairs = f"Optional name, value pairs: {', '.join(self.options)}."
         return {**{argument.name: argument.help for argument in self.arguments}, "options": pairs}
 
-    def evaluate(self, *args: Any, numbering: Sequence[int] | None = None) -> Any:
+    def evaluate(self, *args: Any) -> Any:
         """The result, raising on bad input."""
         count = len(self.arguments)
         if len(args) < count:
             raise InputError(f"{self.name} needs {self.arguments[len(args)].name}. Add it.")
         options = settings.parse(settings.pairs_from(args[count:], self.lone, self.name), self.options, self.name)
-        options.numbering = numbering
         result = self.compute(*args[:count], options)
         return cell(result) if self.single and not isinstance(result, str) else result
 
@@ -76,7 +76,10 @@ class Function:
 
     def from_sheet(self, args: Sequence[Any], heights: Sequence[int]) -> Cell | Table:
         """A call by a host that cuts whole columns to the used rows. `heights` has their full heights, else 0."""
-        return self(*realigned(args, heights))
+        names = ["", *(fold(arg) if isinstance(arg, str) else "" for arg in args)]
+        data = [i for i, argument in enumerate(self.arguments[: len(args)]) if argument.data]
+        beside = [i for i in range(len(args)) if names[i] in ("x", "versus", "weights", "include", "cluster")]
+        return self(*realigned(args, heights, data + beside))
 
     def failure(self, error: str, reason: str) -> Cell | Table:
         if self.reports:

@@ -9,7 +9,8 @@ import numpy as np
 from ..cells import tables
 from ..cells.model import Model, fit
 from ..cells.options import Options
-from ..cells.sample import Sample, Sheet
+from ..cells.sample import Sample
+from ..cells.sheet import Sheet
 from ..cells.tables import Table
 from ..core.diagnostics import TESTS, Verdict, diagnose, inflation_factors
 from ..core.fit import Fit

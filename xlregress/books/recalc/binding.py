@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from ...cells.values import ERROR_NUMBERS, ErrorValue
 from ...functions import FUNCTIONS
@@ -98,7 +98,7 @@ class Binding:
         operands = [self._single(term, context) for term in operands]
         return operands[0] if symbol == "+" and len(operands) == 1 else self.calls.operator(symbol, operands)
 
-    def _refuse(self, reason: str, terms: list[Term]) -> None:
+    def _refuse(self, reason: str, terms: list[Term]) -> NoReturn:
         self._need(terms)
         raise Unsupported(reason)
 
@@ -196,10 +196,9 @@ class Binding:
             self._refuse("uses INDEX with too few or too many positions", [area])
         for error in (place for place in places if isinstance(place, ErrorValue)):
             return error
-        row, column = (
-            place or 0
-            for place in ([0, *places] if area.height == 1 else [*places, 0])[-2 if area.height == 1 else 0 :][:2]
-        )
+        if len(places) == 1:  # along a single row or column
+            places = [0, *places] if area.height == 1 else [*places, 0]
+        row, column = (place or 0 for place in places)
         if min(row, column) < 0:
             return _VALUE
         if row > area.height or column > area.width:
@@ -233,4 +232,3 @@ class Binding:
                 inside = min(area.top, area.left, area.size - 1, ROWS - area.bottom, COLUMNS - area.right) >= 0
                 return area if inside else _REF
         self._refuse(f"uses {name} in a form that is not checked", terms)
-        return None

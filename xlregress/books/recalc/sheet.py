@@ -40,6 +40,7 @@ class Sheet:
             if not (only_missing and formula.stored)
         }
         self.arrays = [task for task in self.tasks.values() if task.formula.kind != "plain"]
+        self._wide = dict.fromkeys(task for task in self.arrays if task.extent.size > 1)
         self._task_rows: dict[int, list[int]] = defaultdict(list)
         for row, column in sorted(self.tasks):
             self._task_rows[column].append(row)
@@ -79,7 +80,7 @@ class Sheet:
             rows = self._task_rows.get(column, ()) if area.left <= column < area.right else ()
             for row in rows[bisect_left(rows, area.top) : bisect_left(rows, area.bottom)]:
                 yield self.tasks[row, column]
-        yield from (task for task in self.arrays if task.extent.overlaps(area))
+        yield from (task for task in self._wide if task.extent.overlaps(area))
 
     def place(self, task: Task, result: list[list[Any]], spills: bool) -> None:
         cell, height, width = task.formula.cell, len(result), len(result[0])
@@ -101,6 +102,8 @@ class Sheet:
                 task.note = (
                     f"{cell} is not a spilling formula, so it shows only part of its {height} by {width} result."
                 )
+        if task.extent.size > 1:
+            self._wide[task] = None
         self.rows += [[] for _ in range(len(self.rows), task.extent.bottom)]
         for row, values in zip(self.rows[cell.top : task.extent.bottom], result):
             row += [None] * (cell.left - len(row))

@@ -1,0 +1,122 @@
+"""From a range's cells to numbers, without a Python step per cell."""
+
+from __future__ import annotations
+
+import struct
+from collections import defaultdict
+from contextlib import suppress
+from itertools import count
+from types import NoneType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import limits
+from ..core.wide import Array
+from ..errors import InputError
+from .grid import Range
+from .values import ERROR_CODES, Kind, Reading, read
+
+_CHUNK_CELLS = 8192  # few enough to stay in cache from one step to the next
+
+
+class Words(NamedTuple):
+    """The cells that are neither numbers nor blank, in row order."""
+
+    rows: Array
+    columns: Array
+    codes: Array  # into `readings`
+    kinds: Array
+    readings: list[Reading]
+
+    def where(self, chosen: Array) -> Words:
+        return Words(self.rows[chosen], self.columns[chosen], self.codes[chosen], self.kinds[chosen], self.readings)
+
+
+class Scan(NamedTuple):
+    numbers: Array  # NaN where the cell is no number
+    words: Words | None = None
+    complete: bool = False  # every cell is a number
+
+
+def scan(source: Range, start: int, stop: int) -> Scan:
+    """Rows start to stop of a range."""
+    rows, width = source.rows[start:stop], source.width
+    limits.check_cells(len(rows), width, source.label)
+    if isinstance(rows, np.ndarray):
+        if source.trusted or _squares(rows) < np.inf:
+            return Scan(rows, None, True)
+        places = np.flatnonzero(np.isinf(rows))
+        return _with_readings(rows.copy() if len(places) else rows, places, [np.inf] * len(places))
+
+    numbers = np.empty((len(rows), width))
+    step = max(1, _CHUNK_CELLS // width)
+    found = [np.empty(0, np.intp)]
+    cells: list[Any] = []
+    for first in range(0, len(rows), step):
+        flat = source.flattened(rows[first : first + step])
+        places, odd = _convert(flat, numbers[first : first + step].reshape(-1), source.label)
+        if odd:
+            found.append(np.add(places, first * width))
+            cells += odd
+    squares = _squares(numbers)
+    if not cells and squares < ERROR_CODES.stop**2:
+        return Scan(numbers, None, True)
+    if not squares < ERROR_CODES.stop**2:
+        # Infinities, and errors that came as COM's integers.
+        far = np.flatnonzero((numbers < ERROR_CODES.stop) | (numbers == np.inf))
+        values = numbers.take(far)
+        found.append(far[(values >= ERROR_CODES.start) | (values == -np.inf)])
+        cells += [rows[place // width][place % width] for place in found[-1].tolist()]
+    places = np.concatenate(found)
+    try:
+        return _with_readings(numbers, places, cells)
+    except TypeError:
+        raise InputError(f"{source.label} holds a list inside a cell. Pass rows of single values.") from None
+
+
+def _squares(numbers: Array) -> float:
+    """One fast pass that shows up any NaN, infinity or huge value."""
+    if not numbers.flags.forc:
+        return float(np.einsum("ij,ij", numbers, numbers))
+    flat = numbers.ravel("K")
+    return float(np.vdot(flat, flat))
+
+
+def _convert(flat: list[Any], out: Array, label: str) -> tuple[Any, list[Any]]:
+    """Fill `out` by the fastest route that the cells allow. Gives those that still need reading, and where."""
+    glance = list(map(type, flat[::29]))
+    if NoneType not in glance and str not in glance:
+        with suppress(struct.error, OverflowError):
+            out[:] = np.frombuffer(struct.Struct(f"{len(flat)}d").pack(*flat))
+            return (), []
+    with suppress(TypeError, ValueError, ArithmeticError):
+        sum(filter(None, flat), 0.0)  # fails on text, which numpy would parse by rules of its own
+        out[:] = np.fromiter(flat, float, len(flat))  # None becomes NaN
+        return (), []
+    places = [place for place, cell in enumerate(flat) if type(cell) is not float and type(cell) is not int]
+    odd = [flat[place] for place in places]
+    for place in places:
+        flat[place] = 0.0
+    try:
+        out[:] = np.frombuffer(struct.Struct(f"{len(flat)}d").pack(*flat))
+    except (struct.error, OverflowError):
+        raise InputError(f"{label} holds a number beyond 1E+308. Rescale it.") from None
+    return places, odd
+
+
+def _with_readings(numbers: Array, places: Array, cells: list[Any]) -> Scan:
+    """Put in the cells that need reading. Each distinct one is read once."""
+    if not cells:
+        return Scan(numbers)
+    distinct: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(distinct.__getitem__, cells), np.intp, len(cells))
+    readings = [read(cell) for cell in distinct]
+    numbers.put(places, np.array([reading.number for reading in readings])[codes])
+    kinds = np.array([reading.kind for reading in readings], np.int8)[codes]
+    wordy = np.flatnonzero(kinds > Kind.BLANK)
+    if not len(wordy):
+        return Scan(numbers)
+    wordy = wordy[np.argsort(places[wordy], kind="stable")]
+    rows, columns = np.divmod(places[wordy], numbers.shape[1])
+    return Scan(numbers, Words(rows, columns, codes[wordy], kinds[wordy], readings))
