@@ -31,8 +31,10 @@ def _run(name: str, *args: str) -> tuple[bool, str]:
         raise HostError(
             f"LibreOffice's {name} was not found. Install LibreOffice 25.2 or later, or put its program folder on PATH."
         )
+    # On Linux, LibreOffice takes its Python's libraries from the first python3 on PATH, and a venv's has no uno.
+    env = {**os.environ, "PATH": os.pathsep.join(["/usr/bin", *os.get_exec_path()])} if os.name == "posix" else None
     try:
-        done = subprocess.run([program, *args], stdin=subprocess.DEVNULL, capture_output=True, timeout=180)
+        done = subprocess.run([program, *args], stdin=subprocess.DEVNULL, capture_output=True, timeout=180, env=env)
     except (OSError, subprocess.TimeoutExpired) as error:
         return False, str(error)
     return done.returncode == 0, (done.stdout + done.stderr).replace(b"\0", b"").decode(errors="replace")
